@@ -44,6 +44,7 @@
 mod builder;
 mod code;
 mod constant;
+pub mod eval;
 mod format;
 mod layout;
 mod module;
