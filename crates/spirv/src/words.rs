@@ -1,0 +1,47 @@
+//! A buffer of encoded instructions.
+
+use spirv::Op;
+
+/// The most words that one instruction can have.
+pub const INSTRUCTION_WORDS: usize = 0xffff;
+
+/// Instructions, one after another.
+#[derive(Debug, Default)]
+pub struct Words(pub Vec<u32>);
+
+impl Words {
+    pub fn with_capacity(words: usize) -> Self {
+        Self(Vec::with_capacity(words))
+    }
+
+    /// Appends an instruction that is known to be short enough.
+    #[inline(always)]
+    pub fn put(&mut self, op: Op, operands: &[u32]) {
+        self.put_parts(op as u32, [], operands);
+    }
+
+    /// Appends an instruction whose operands are `first`, then `rest`.
+    #[inline(always)]
+    pub fn put_parts<const N: usize>(&mut self, opcode: u32, first: [u32; N], rest: &[u32]) {
+        self.0.reserve(1 + N + rest.len());
+        self.0.push(((1 + N + rest.len()) as u32) << 16 | opcode);
+        self.0.extend_from_slice(&first);
+        self.0.extend(rest.iter().copied());
+    }
+
+    /// Appends an instruction whose operands are `first`, then a string.
+    #[inline]
+    pub fn put_text<const N: usize>(&mut self, op: Op, first: [u32; N], text: &str) {
+        self.0.push(((2 + N + text.len() / 4) as u32) << 16 | op as u32);
+        self.0.extend_from_slice(&first);
+        push_text(&mut self.0, text);
+    }
+}
+
+/// Appends the words of a literal string, with its terminator.
+#[inline]
+pub fn push_text(words: &mut impl Extend<u32>, text: &str) {
+    let (whole, rest) = text.as_bytes().as_chunks::<4>();
+    words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+    words.extend([rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))]);
+}

@@ -1,0 +1,207 @@
+//! The SPIR-V instruction for each operation that has one, by the scalar of its first operand.
+
+use polyshade_ir::{Op, Scalar};
+use spirv::{GlslStd450Op as Glsl, Op as Spv};
+
+/// An instruction that takes an operation's operands as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    None,
+    /// An opcode.
+    Core(u16),
+    /// A number in `GLSL.std.450`.
+    Extended(u16),
+}
+
+macro_rules! spelling {
+    (_) => {
+        Spelling::None
+    };
+    ([$name:ident]) => {
+        Spelling::Extended(Glsl::$name as u16)
+    };
+    ($name:ident) => {
+        Spelling::Core(Spv::$name as u16)
+    };
+}
+
+/// Each row has the spellings for floats, signed integers, unsigned integers and `bool`, as far as they exist.
+macro_rules! spellings {
+    ($($op:ident ($($name:tt)+))*) => {
+        /// The spellings of each operation.
+        pub static SPELLINGS: [[Spelling; 4]; Op::ALL.len()] = {
+            let mut table = [[Spelling::None; 4]; Op::ALL.len()];
+            $(table[Op::$op as usize] = padded(&[$(spelling!($name)),+]);)*
+            table
+        };
+    };
+}
+
+const fn padded(given: &[Spelling]) -> [Spelling; 4] {
+    let mut row = [Spelling::None; 4];
+    row.split_at_mut(given.len()).0.copy_from_slice(given);
+    row
+}
+
+/// The spelling of `op` for operands of `scalar`.
+#[inline]
+pub fn spelling_of(op: Op, scalar: Scalar) -> Spelling {
+    const COLUMNS: [u8; Scalar::ALL.len()] = [3, 1, 1, 1, 1, 1, 2, 2, 2, 2, 0, 0, 0, 0];
+    SPELLINGS[op as usize][usize::from(COLUMNS[scalar as usize] & 3)]
+}
+
+spellings! {
+    Neg (FNegate SNegate SNegate)
+    Add (FAdd IAdd IAdd)
+    Sub (FSub ISub ISub)
+    Mul (FMul IMul IMul)
+    Div (FDiv SDiv UDiv)
+    Rem (FRem _ UMod)
+    Modulo (FMod _ UMod)
+    OuterProduct (OuterProduct)
+    Transpose (Transpose)
+    Determinant ([Determinant])
+    Inverse ([MatrixInverse])
+
+    Not (_ Not Not LogicalNot)
+    And (_ BitwiseAnd BitwiseAnd LogicalAnd)
+    Or (_ BitwiseOr BitwiseOr LogicalOr)
+    Xor (_ BitwiseXor BitwiseXor)
+    ShiftLeft (_ ShiftLeftLogical ShiftLeftLogical)
+    ShiftRight (_ ShiftRightArithmetic ShiftRightLogical)
+    CountOnes (_ BitCount BitCount)
+    HighestBit (_ [FindSMsb] [FindUMsb])
+    LowestBit (_ [FindILsb] [FindILsb])
+    ReverseBits (_ BitReverse BitReverse)
+    ExtractBits (_ BitFieldSExtract BitFieldUExtract)
+    InsertBits (_ BitFieldInsert BitFieldInsert)
+
+    Equal (FOrdEqual IEqual IEqual LogicalEqual)
+    NotEqual (FUnordNotEqual INotEqual INotEqual LogicalNotEqual)
+    Less (FOrdLessThan SLessThan ULessThan)
+    LessEqual (FOrdLessThanEqual SLessThanEqual ULessThanEqual)
+    Greater (FOrdGreaterThan SGreaterThan UGreaterThan)
+    GreaterEqual (FOrdGreaterThanEqual SGreaterThanEqual UGreaterThanEqual)
+    IsNan (IsNan)
+    IsInfinite (IsInf)
+    All (_ _ _ All)
+    Any (_ _ _ Any)
+
+    Abs ([FAbs] [SAbs])
+    Sign ([FSign] [SSign])
+    Min ([FMin] [SMin] [UMin])
+    Max ([FMax] [SMax] [UMax])
+    Clamp ([FClamp] [SClamp] [UClamp])
+    MinNumber ([NMin])
+    MaxNumber ([NMax])
+    ClampNumber ([NClamp])
+    Floor ([Floor])
+    Ceil ([Ceil])
+    Trunc ([Trunc])
+    Round ([Round])
+    RoundEven ([RoundEven])
+    Fract ([Fract])
+    Ldexp ([Ldexp])
+    QuantizeToF16 (QuantizeToF16)
+    Fma ([Fma])
+    Mix ([FMix])
+    Step ([Step])
+    SmoothStep ([SmoothStep])
+    Sqrt ([Sqrt])
+    InverseSqrt ([InverseSqrt])
+    Pow ([Pow])
+    Exp ([Exp])
+    Exp2 ([Exp2])
+    Log ([Log])
+    Log2 ([Log2])
+    Radians ([Radians])
+    Degrees ([Degrees])
+    Sin ([Sin])
+    Cos ([Cos])
+    Tan ([Tan])
+    Asin ([Asin])
+    Acos ([Acos])
+    Atan ([Atan])
+    Atan2 ([Atan2])
+    Sinh ([Sinh])
+    Cosh ([Cosh])
+    Tanh ([Tanh])
+    Asinh ([Asinh])
+    Acosh ([Acosh])
+    Atanh ([Atanh])
+
+    Dot (Dot)
+    Length ([Length])
+    Distance ([Distance])
+    Cross ([Cross])
+    Normalize ([Normalize])
+    FaceForward ([FaceForward])
+    Reflect ([Reflect])
+    Refract ([Refract])
+
+    PackSnorm4x8 ([PackSnorm4x8])
+    PackUnorm4x8 ([PackUnorm4x8])
+    PackSnorm2x16 ([PackSnorm2x16])
+    PackUnorm2x16 ([PackUnorm2x16])
+    PackHalf2x16 ([PackHalf2x16])
+    UnpackSnorm4x8 (_ _ [UnpackSnorm4x8])
+    UnpackUnorm4x8 (_ _ [UnpackUnorm4x8])
+    UnpackSnorm2x16 (_ _ [UnpackSnorm2x16])
+    UnpackUnorm2x16 (_ _ [UnpackUnorm2x16])
+    UnpackHalf2x16 (_ _ [UnpackHalf2x16])
+
+    Ddx (DPdx)
+    Ddy (DPdy)
+    Fwidth (Fwidth)
+    DdxCoarse (DPdxCoarse)
+    DdyCoarse (DPdyCoarse)
+    FwidthCoarse (FwidthCoarse)
+    DdxFine (DPdxFine)
+    DdyFine (DPdyFine)
+    FwidthFine (FwidthFine)
+    InterpolateAtCentroid ([InterpolateAtCentroid])
+    InterpolateAtSample ([InterpolateAtSample])
+    InterpolateAtOffset ([InterpolateAtOffset])
+
+    AtomicLoad (AtomicLoad AtomicLoad AtomicLoad)
+    AtomicStore (AtomicStore AtomicStore AtomicStore)
+    AtomicExchange (AtomicExchange AtomicExchange AtomicExchange)
+    AtomicCompareExchange (_ AtomicCompareExchange AtomicCompareExchange)
+    AtomicAdd (AtomicFAddEXT AtomicIAdd AtomicIAdd)
+    AtomicSub (_ AtomicISub AtomicISub)
+    AtomicMin (AtomicFMinEXT AtomicSMin AtomicUMin)
+    AtomicMax (AtomicFMaxEXT AtomicSMax AtomicUMax)
+    AtomicAnd (_ AtomicAnd AtomicAnd)
+    AtomicOr (_ AtomicOr AtomicOr)
+    AtomicXor (_ AtomicXor AtomicXor)
+
+    SubgroupAdd (GroupNonUniformFAdd GroupNonUniformIAdd GroupNonUniformIAdd)
+    SubgroupMul (GroupNonUniformFMul GroupNonUniformIMul GroupNonUniformIMul)
+    SubgroupMin (GroupNonUniformFMin GroupNonUniformSMin GroupNonUniformUMin)
+    SubgroupMax (GroupNonUniformFMax GroupNonUniformSMax GroupNonUniformUMax)
+    SubgroupAnd (_ GroupNonUniformBitwiseAnd GroupNonUniformBitwiseAnd GroupNonUniformLogicalAnd)
+    SubgroupOr (_ GroupNonUniformBitwiseOr GroupNonUniformBitwiseOr GroupNonUniformLogicalOr)
+    SubgroupXor (_ GroupNonUniformBitwiseXor GroupNonUniformBitwiseXor GroupNonUniformLogicalXor)
+}
+
+/// The subgroup operations that have one instruction for every type.
+pub const SUBGROUP_SPELLINGS: [(Op, Spv); 18] = [
+    (Op::SubgroupElect, Spv::GroupNonUniformElect),
+    (Op::SubgroupAll, Spv::GroupNonUniformAll),
+    (Op::SubgroupAny, Spv::GroupNonUniformAny),
+    (Op::SubgroupAllEqual, Spv::GroupNonUniformAllEqual),
+    (Op::SubgroupBallot, Spv::GroupNonUniformBallot),
+    (Op::SubgroupInverseBallot, Spv::GroupNonUniformInverseBallot),
+    (Op::SubgroupBallotBit, Spv::GroupNonUniformBallotBitExtract),
+    (Op::SubgroupBallotCount, Spv::GroupNonUniformBallotBitCount),
+    (Op::SubgroupBallotLowest, Spv::GroupNonUniformBallotFindLSB),
+    (Op::SubgroupBallotHighest, Spv::GroupNonUniformBallotFindMSB),
+    (Op::SubgroupBroadcastFirst, Spv::GroupNonUniformBroadcastFirst),
+    (Op::SubgroupBroadcast, Spv::GroupNonUniformBroadcast),
+    (Op::SubgroupShuffle, Spv::GroupNonUniformShuffle),
+    (Op::SubgroupShuffleXor, Spv::GroupNonUniformShuffleXor),
+    (Op::SubgroupShuffleUp, Spv::GroupNonUniformShuffleUp),
+    (Op::SubgroupShuffleDown, Spv::GroupNonUniformShuffleDown),
+    (Op::QuadBroadcast, Spv::GroupNonUniformQuadBroadcast),
+    (Op::QuadSwap, Spv::GroupNonUniformQuadSwap),
+];
