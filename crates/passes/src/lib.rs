@@ -1,0 +1,17 @@
+//! Passes from IR to IR. A back end is a short list of them, then a writer that decides nothing.
+//!
+//! Each pass is written once, and takes what differs between targets as data. It runs on a [`Program`]: the
+//! functions that the entry points reach. A pass first scans for work, and rebuilds only the functions that have some.
+
+pub mod exits;
+pub mod local;
+pub mod memory;
+pub mod pointers;
+mod program;
+mod safety;
+mod spirv;
+pub mod workgroup;
+
+pub use program::Program;
+pub use safety::Safety;
+pub use spirv::prepare_for_spirv;
