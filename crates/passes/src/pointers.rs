@@ -228,15 +228,18 @@ impl<F: Fn(Argument) -> bool> Specializer<F> {
                 arguments = walk_paths(rewriter, source.code, pieces);
             }
             match *source.operands {
-[] if source.op == Op::Parameter => Some(arguments[source.index]),
-// A view has a layout, which the parameter that it is passed for may lack.
-[base, ref indices @ ..] if source.op == Op::Access => {
-let pointer = rewriter.access(base, indices);
-Some(rewriter.flag(pointer, source.flags))
-}
-[value] if source.op == Op::Copy => {let ty = rewriter.type_of(value); Some(rewriter.copy(Source { ty, ..source }))}
-_ => None,
-}
+                [] if source.op == Op::Parameter => Some(arguments[source.index]),
+                // A view has a layout, which the parameter that it is passed for may lack.
+                [base, ref indices @ ..] if source.op == Op::Access => {
+                    let pointer = rewriter.access(base, indices);
+                    Some(rewriter.flag(pointer, source.flags))
+                }
+                [value] if source.op == Op::Copy => {
+                    let ty = rewriter.type_of(value);
+                    Some(rewriter.copy(Source { ty, ..source }))
+                }
+                _ => None,
+            }
         });
     }
 }

@@ -1,6 +1,7 @@
 //! Guarded and missing integer arithmetic.
 
-use polyshade_ir::eval::saturation_bounds;use polyshade_ir::{Op, Type, Value};
+use polyshade_ir::eval::saturation_bounds;
+use polyshade_ir::{Op, Type, Value};
 
 use super::Expander;
 
@@ -62,7 +63,8 @@ pub(super) fn expand(x: &mut Expander, op: Op, ty: Type, operands: &[Value]) -> 
             x.shift(unguarded(op)?, value, count)
         }
         (Op::ConvertSaturating, &[value]) => {
-            let (least, greatest) = saturation_bounds(x.scalar_of(value), scalar);let value = x.clamp(value, least, greatest);
+            let (least, greatest) = saturation_bounds(x.scalar_of(value), scalar);
+            let value = x.clamp(value, least, greatest);
             x.convert(value, scalar)
         }
         (Op::ClampTotal, &[value, low, high]) => {

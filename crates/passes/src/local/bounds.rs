@@ -32,7 +32,8 @@ fn greatest(module: &Module, code: &Code, index: Value) -> Option<u32> {
     let number = |value| u32::try_from(module.integer(value)?).ok();
     let Some((instruction, operands)) = code.definition(index) else { return number(index) };
     match instruction.op {
-        Op::Copy => number(operands[0]), Op::And => number(operands[1]),
+        Op::Copy => number(operands[0]),
+        Op::And => number(operands[1]),
         Op::Min if instruction.ty == Type::U32 => number(operands[1]),
         Op::Rem | Op::RemTotal if instruction.ty == Type::U32 => number(operands[1])?.checked_sub(1),
         _ => None,

@@ -129,12 +129,12 @@ impl Expander<'_, '_> {
     }
 
     /// The lanes of `value`; none unless it is a constant, or a copy of one.
-pub fn lanes(&self, value: Value) -> &[u64] {
-let constant = super::uncopied(&self.draft.code, value).as_constant();
-constant.map_or(&[], |constant| self.module.constants.lanes(constant))
-}
+    pub fn lanes(&self, value: Value) -> &[u64] {
+        let constant = super::uncopied(&self.draft.code, value).as_constant();
+        constant.map_or(&[], |constant| self.module.constants.lanes(constant))
+    }
 
-/// Whether `value` is an integer constant whose every component passes `test`.
+    /// Whether `value` is an integer constant whose every component passes `test`.
     pub fn holds_throughout(&self, value: Value, test: impl Fn(i128) -> bool) -> bool {
         let lanes = self.lanes(value);
         !lanes.is_empty() && lanes.iter().all(|&lane| test(self.scalar_of(value).integer(lane)))
