@@ -34,4 +34,9 @@ impl Environment {
     pub fn spirv_minor_version(self) -> u8 {
         [0, 3, 5, 6, 6][self as usize]
     }
+
+    /// The words that open a module whose ids are below `bound`.
+    pub(crate) fn header(self, bound: u32) -> [u32; crate::words::HEADER_WORDS] {
+        [spirv::MAGIC_NUMBER, 1 << 16 | u32::from(self.spirv_minor_version()) << 8, 0, bound, 0]
+    }
 }

@@ -2,8 +2,10 @@
 
 mod environment;
 mod grammar;
+mod text;
 mod words;
 mod write;
 
 pub use environment::Environment;
+pub use text::{Assembly, assemble, disassemble, disassemble_with_names};
 pub use write::{Options, write};

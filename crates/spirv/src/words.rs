@@ -1,9 +1,13 @@
 //! A buffer of encoded instructions.
 
+use polyshade_ir::Scalar;
 use spirv::Op;
 
 /// The most words that one instruction can have.
 pub const INSTRUCTION_WORDS: usize = 0xffff;
+
+/// The words before the first instruction.
+pub const HEADER_WORDS: usize = 5;
 
 /// Instructions, one after another.
 #[derive(Debug, Default)]
@@ -44,4 +48,27 @@ pub fn push_text(words: &mut impl Extend<u32>, text: &str) {
     let (whole, rest) = text.as_bytes().as_chunks::<4>();
     words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
     words.extend([rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))]);
+}
+
+/// Appends the words of a literal number. A narrow signed one is sign-extended.
+#[inline]
+pub fn push_number(words: &mut impl Extend<u32>, scalar: Scalar, lane: u64) {
+    words.extend([if scalar.is_signed() { scalar.integer(lane) as u32 } else { lane as u32 }]);
+    words.extend((scalar.bits() == 64).then_some((lane >> 32) as u32));
+}
+
+/// The literal string that `words` start with, and the words after it. It is `None` without a terminator.
+pub fn split_text(words: &[u32]) -> Option<(String, &[u32])> {
+    let (text, rest) = words.split_at(words.iter().position(|word| word.to_le_bytes().contains(&0))? + 1);
+    let bytes: Vec<u8> = text.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    Some((String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()), rest))
+}
+
+/// The opcode and operands of the instruction that `words` start with, and the words after it. It is `None` at the
+/// end, and for an instruction whose length is impossible.
+#[inline]
+pub fn split_instruction(words: &[u32]) -> Option<(u32, &[u32], &[u32])> {
+    let (instruction, rest) = words.split_at_checked(*words.first()? as usize >> 16)?;
+    let (head, operands) = instruction.split_first()?;
+    Some((head & 0xffff, operands, rest))
 }

@@ -1,8 +1,10 @@
 //! The grammar of SPIR-V: the name, operands and requirements of each instruction and enumerant.
 
+mod pattern;
 #[rustfmt::skip]
 mod tables;
 
+pub use pattern::Pattern;
 pub use tables::Kind;
 
 /// How many times an operand occurs.
@@ -41,6 +43,16 @@ impl Row {
     /// The operands of an instruction, or those that follow an enumerant.
     pub fn operands(&self) -> &'static [(Kind, Count)] {
         &tables::OPERANDS[self.part(1)]
+    }
+
+    /// Whether it is an instruction whose first operand is the type of its result.
+    pub fn has_type(&self) -> bool {
+        self.operands().first().is_some_and(|operand| operand.0 == Kind::IdResultType)
+    }
+
+    /// Which operand of an instruction is its result.
+    pub fn result_position(&self) -> Option<usize> {
+        self.operands().iter().take(2).position(|operand| operand.0 == Kind::IdResult)
     }
 
     /// The capabilities of which it needs one, the most portable first. For a capability, those that it implies.

@@ -5,6 +5,7 @@ use polyshade_ir::{Constant, ConstantKind, Module, Op, OverrideId, Scalar, Type,
 use spirv::{Decoration, Op as Spv};
 
 use super::{Id, Operands, Slot, Writer};
+use crate::words::{push_number, split_instruction};
 
 /// The constants that have been declared.
 pub struct ConstantIds {
@@ -116,8 +117,12 @@ impl Writer<'_> {
     fn declare_scalar_constant(&mut self, [no, yes, number]: [Spv; 3], ty: Type, type_id: Id, lane: u64) -> Id {
         match ty.scalar().unwrap_or(Scalar::U32) {
             Scalar::Bool => self.declare(if lane == 0 { no } else { yes }, type_id, &[]),
-            scalar if scalar.bits() == 64 => self.declare(number, type_id, &[lane as u32, (lane >> 32) as u32]),
-            scalar => self.declare(number, type_id, &[literal_word(scalar, lane)]),
+            scalar if scalar.bits() == 32 => self.declare(number, type_id, &[lane as u32]),
+            scalar => {
+                let mut words = Operands::new();
+                push_number(&mut words, scalar, lane);
+                self.declare(number, type_id, &words)
+            }
         }
     }
 
@@ -192,10 +197,8 @@ impl Writer<'_> {
 
     /// Declares instructions that were written for a function as specialization constants.
     fn specialize(&mut self, mut written: &[u32], source: Op) {
-        while let Some((instruction, rest)) =
-            written.first().and_then(|head| written.split_at_checked(*head as usize >> 16))
-        {
-            match (Spv::from_u32(instruction[0] & 0xffff), &instruction[1..]) {
+        while let Some((opcode, operands, rest)) = split_instruction(written) {
+            match (Spv::from_u32(opcode), operands) {
                 (Some(Spv::CompositeConstruct), operands) => {
                     self.declarations.put(Spv::SpecConstantComposite, operands)
                 }
@@ -210,11 +213,6 @@ impl Writer<'_> {
             written = rest;
         }
     }
-}
-
-/// The word for a number of at most 32 bits. A narrow signed one is sign-extended.
-pub fn literal_word(scalar: Scalar, lane: u64) -> u32 {
-    if scalar.is_signed() { scalar.integer(lane) as u32 } else { lane as u32 }
 }
 
 /// Whether a shader can use `op` in `OpSpecConstantOp`.

@@ -4,8 +4,8 @@ use polyshade_ir::{Flags, Instruction, Op, Type, Value};
 use smallvec::SmallVec;
 use spirv::Op as Spv;
 
-use super::constants::literal_word;
 use super::{Id, Operands, Writer};
+use crate::words::push_number;
 
 /// The deepest nesting of control flow that SPIR-V allows.
 const NESTING: usize = 1023;
@@ -231,10 +231,10 @@ impl<'m> Writer<'m> {
                     let label = self.fresh_id();
                     for value in code.operands(instruction) {
                         match value.as_constant().map(|constant| self.module.constants.lanes(constant)[0]) {
-                            Some(lane) if scalar.bits() == 64 => {
-                                operands.extend([lane as u32, (lane >> 32) as u32, label])
+                            Some(lane) => {
+                                push_number(&mut operands, scalar, lane);
+                                operands.push(label);
                             }
-                            Some(lane) => operands.extend([literal_word(scalar, lane), label]),
                             None => operands[1] = label,
                         }
                     }

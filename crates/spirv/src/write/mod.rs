@@ -190,7 +190,7 @@ impl<'m> Writer<'m> {
             &self.definitions,
         ];
         let mut output = Words::with_capacity(64 + sections.iter().map(|section| section.0.len()).sum::<usize>());
-        output.0.extend([spirv::MAGIC_NUMBER, 1 << 16 | u32::from(self.version) << 8, 0, self.next_id, 0]);
+        output.0.extend(self.options.environment.header(self.next_id));
         let stated = self.write_requirements(&mut output);
         if let Some(error) = self.error.take().or(stated.err()) {
             return Err(error);

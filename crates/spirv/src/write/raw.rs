@@ -5,7 +5,7 @@ use polyshade_ir::{Op, RawId, RawOperand, Type, Value};
 use spirv::{NonsemanticDebugprintfOp, Op as Spv};
 
 use super::{Id, Operands, Writer};
-use crate::grammar::{Kind, Table};
+use crate::grammar::{Row, Table};
 use crate::words::push_text;
 
 impl Writer<'_> {
@@ -50,8 +50,7 @@ impl Writer<'_> {
             let set = self.import(&self.module.names[set]);
             return self.emit(Spv::ExtInst, ty, &[&[set, raw.opcode], &*words].concat());
         }
-        let first_operand = Table::instructions().get(raw.opcode).and_then(|row| row.operands().first());
-        if ty != Type::VOID || first_operand.is_some_and(|operand| operand.0 == Kind::IdResultType) {
+        if ty != Type::VOID || Table::instructions().get(raw.opcode).is_some_and(Row::has_type) {
             let ty = self.type_id(ty);
             return self.emit_as(raw.opcode, ty, &words);
         }
