@@ -579,6 +579,9 @@ opcodes! {
     DebugPrint "debug_print" Writes Statement;
     /// `[literal index of an override]` Its value. Occurs once for each, in deferred code.
     Override "override" Pure Custom;
+    /// `[value, condition, literal index of a message's name]` The value, in deferred code. Specialization reports
+    /// the message where the condition is false.
+    Require "require" Pure Custom;
     /// `[literal index of a template, operands...]` An instruction that only SPIR-V has; see [`Raw`](crate::Raw).
     Raw "raw" Writes Custom;
     /// A `Raw` instruction that ends its arm, such as `OpIgnoreIntersectionKHR`.

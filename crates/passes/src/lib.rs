@@ -9,6 +9,7 @@ pub mod memory;
 pub mod pointers;
 mod program;
 mod safety;
+pub mod specialize;
 mod spirv;
 pub mod workgroup;
 

@@ -1,0 +1,84 @@
+//! The commands and their arguments.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, ValueEnum};
+use polyshade::Target;
+
+use crate::flags::Flags;
+
+const EXAMPLES: &str = "\
+Examples:
+  polyshade compile blur.wgsl -o blur.spv
+  polyshade compile light.hlsl --stage fragment --entry PSMain --to msl
+  polyshade compile shaders/*.frag --out-dir build --to spv --to wgsl
+  polyshade check blur.wgsl --entry main --override radius=4
+
+The exit status is 0 for success, 1 for errors in a shader, and 2 for errors in the command.";
+
+/// A shader compiler: WGSL, HLSL, GLSL and SPIR-V in; SPIR-V, MSL, HLSL, GLSL and WGSL out
+#[derive(Parser)]
+#[command(name = "polyshade", version, after_help = EXAMPLES)]
+pub enum Command {
+    /// Translate shaders
+    Compile(Compile),
+    /// Report the errors in shaders, and write nothing
+    Check(Inputs),
+}
+
+#[derive(Args)]
+pub struct Compile {
+    /// Write to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    pub output: Option<PathBuf>,
+    /// Write `a/b.wgsl` to `DIR/b.wgsl.spv`, for each input and target
+    #[arg(long, value_name = "DIR")]
+    pub out_dir: Option<PathBuf>,
+    /// What to write; may be repeated with --out-dir [default: the output's extension, or spv]
+    #[arg(long, value_name = "TARGET", value_parser = one_of(Target::ALL, Target::name))]
+    pub to: Vec<Target>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// The shaders; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// How many files to work on at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// How to print errors and warnings
+    #[arg(long, value_name = "STYLE", default_value = "full")]
+    pub diagnostics: DiagnosticStyle,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiagnosticStyle {
+    /// With excerpts of the source
+    Full,
+    /// A line each, as file:line:column
+    Short,
+    /// A line of JSON each
+    Json,
+}
+
+/// A parser for the names of `all`.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|&value| name(value)))
+        .map(move |text| *all.iter().find(|&&value| name(value) == text).expect("clap has checked the name"))
+}
+
+/// Exits as clap does for arguments that make no sense together.
+pub fn usage_error(message: impl std::fmt::Display) -> ! {
+    Command::command().error(ErrorKind::ArgumentConflict, message).exit()
+}

@@ -1,0 +1,21 @@
+//! The `polyshade` command.
+
+mod arguments;
+mod batch;
+mod compile;
+mod files;
+mod flags;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::Command;
+
+fn main() -> ExitCode {
+    let succeeded = match Command::parse() {
+        Command::Compile(arguments) => compile::compile(&arguments),
+        Command::Check(arguments) => compile::check(&arguments),
+    };
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

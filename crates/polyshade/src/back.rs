@@ -1,0 +1,30 @@
+//! Hands a module to the passes and the writer for a target.
+
+use polyshade_base::{Diagnostic, Span};
+
+use crate::output::Code;
+use crate::{Language, Module, Options, Safety, Target};
+
+pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> Result<Code, Diagnostic> {
+    match target {
+        Target::Spirv => spirv(module, options).map(Code::Words),
+        Target::SpirvAssembly => Ok(Code::Text(polyshade_spirv::disassemble_with_names(&spirv(module, options)?))),
+        Target::Ast => Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree")),
+        _ => Err(Diagnostic::error(Span::NONE, format!("this build cannot write `{}`", target.name()))),
+    }
+}
+
+fn spirv(module: &mut Module, options: &Options) -> Result<Vec<u32>, Diagnostic> {
+    let safety = safety(module, options);
+    polyshade_passes::prepare_for_spirv(&mut module.ir, &safety)?;
+    let options = polyshade_spirv::Options { environment: options.environment, strip: options.strip };
+    polyshade_spirv::write(&module.ir, &options)
+}
+
+fn safety(module: &Module, options: &Options) -> Safety {
+    options.safety.unwrap_or(match module.language {
+        // IR is read back to be compiled as its source would have been, and guards are never wrong.
+        Language::Wgsl | Language::Ir => Safety::ALL,
+        _ => Safety::ARITHMETIC,
+    })
+}

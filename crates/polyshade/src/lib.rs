@@ -1,0 +1,57 @@
+//! A shader compiler: WGSL, HLSL, GLSL and SPIR-V in; SPIR-V, MSL, HLSL, GLSL and WGSL out.
+//!
+//! [`compile`] does everything in one call:
+//!
+//! ```
+//! use polyshade::{Options, Source, Target};
+//!
+//! let source = Source::new("red.wgsl", "@fragment fn main() -> @location(0) vec4f { return vec4f(1, 0, 0, 1); }");
+//! let output = polyshade::compile(source, Target::Spirv, &Options::default())?;
+//! assert_eq!(output.words().unwrap()[0], 0x0723_0203);
+//! # Ok::<(), polyshade::Report>(())
+//! ```
+//!
+//! To make several pipelines or targets of one source, [parse](Module::parse) it once, then
+//! [specialize](Module::specialize) and [write](Module::write) clones of the [`Module`].
+//!
+//! The library reads no files, keeps no state between calls, and needs at most 1 MiB of stack. Bad input gives a
+//! [`Report`], never a panic.
+
+mod back;
+mod front;
+mod module;
+mod options;
+mod output;
+mod report;
+mod source;
+mod target;
+
+pub use module::Module;
+pub use options::{Options, OverrideValue};
+pub use output::Output;
+pub use polyshade_ir::Stage;
+pub use polyshade_passes::Safety;
+pub use polyshade_spirv::Environment;
+pub use report::{Format, Location, Message, Note, Report, Severity};
+pub use source::{Language, Source};
+pub use target::Target;
+
+/// Parses, checks, specializes and writes one shader.
+pub fn compile(source: Source, target: Target, options: &Options) -> Result<Output, Report> {
+    match target {
+        Target::Ast => front::syntax_tree(source, options),
+        _ => Module::parse(source, options)?.write(target, options),
+    }
+}
+
+/// Reports every error in a shader, or gives its warnings.
+///
+/// WGSL gets the checks of pipeline creation only if the options name an entry point or an override.
+pub fn check(source: Source, options: &Options) -> Result<Report, Report> {
+    let module = Module::parse(source, options)?;
+    match module.language() {
+        Language::Wgsl if options.entry.is_none() && options.overrides.is_empty() => Ok(module.warnings().clone()),
+        Language::Wgsl => Ok(module.specialize(options)?.warnings().clone()),
+        _ => Ok(module.write(Target::Spirv, options)?.warnings().clone()),
+    }
+}

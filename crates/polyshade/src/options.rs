@@ -1,0 +1,66 @@
+//! Everything that can be chosen about a compilation.
+
+use std::str::FromStr;
+
+use polyshade_passes::specialize::Number;
+
+use crate::{Environment, Language, Safety, Stage};
+
+/// How to read, specialize and write a shader. Start from [`Options::default`] and set fields.
+///
+/// An option that does not concern the language or the target is ignored.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The language of the source, if its name does not say.
+    pub language: Option<Language>,
+    /// The stage to compile, if the source or its name does not say. Entry points of other stages are left out.
+    pub stage: Option<Stage>,
+    /// The entry point to compile. Without it, WGSL and SPIR-V keep all of theirs.
+    pub entry: Option<String>,
+    /// Accepts the WGSL that native wgpu programs use beyond WebGPU.
+    pub native: bool,
+
+    /// Values for overrides and specialization constants, each keyed by its name or its id.
+    pub overrides: Vec<(String, OverrideValue)>,
+
+    /// The version of Vulkan that SPIR-V is written for.
+    pub environment: Environment,
+    /// The guards to add. By default WGSL gets all, and other languages those that their arithmetic needs.
+    pub safety: Option<Safety>,
+    /// Optimizes the output.
+    pub optimize: bool,
+    /// Writes the source and its lines into the output, for debuggers.
+    pub debug_info: bool,
+    /// Leaves the source's names out of SPIR-V.
+    pub strip: bool,
+}
+
+/// A value for an override: a `bool`, an integer or a float, made with `into` or `parse`. It is an error if the
+/// override's type cannot hold it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OverrideValue(pub(crate) Number);
+
+macro_rules! override_values {
+    ($($kind:ident: $($ty:ty)*;)*) => {$($(
+        impl From<$ty> for OverrideValue {
+            fn from(value: $ty) -> Self {
+                Self(Number::$kind(value.into()))
+            }
+        }
+    )*)*};
+}
+
+override_values! {
+    Integer: bool i32 u32 i64 u64;
+    Float: f32 f64;
+}
+
+impl FromStr for OverrideValue {
+    type Err = std::num::ParseFloatError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let exact = text.parse::<bool>().map(i128::from).or_else(|_| text.parse());
+        exact.map(Number::Integer).or_else(|_| text.parse().map(Number::Float)).map(Self)
+    }
+}
