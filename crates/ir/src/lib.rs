@@ -44,6 +44,8 @@
 mod builder;
 mod code;
 mod constant;
+#[cfg(feature = "serde")]
+mod dump;
 pub mod eval;
 mod format;
 mod layout;
@@ -53,8 +55,10 @@ mod operands;
 mod reach;
 mod rewrite;
 mod scalar;
+pub mod text;
 mod types;
 mod value;
+mod verify;
 
 pub use builder::{Builder, Draft};
 pub use code::{Code, Flags, Instruction};
@@ -70,3 +74,4 @@ pub use scalar::Scalar;
 pub use spirv::{self, BuiltIn, Capability, Decoration, ExecutionMode, MemorySemantics, Scope};
 pub use types::*;
 pub use value::{Value, ValueKind};
+pub use verify::{verify, verify_reached};

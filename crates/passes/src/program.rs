@@ -71,7 +71,11 @@ impl<'m> Program<'m> {
     /// In a debug build, checks that the pass called `name` left valid IR.
     #[inline]
     pub fn checkpoint(&self, name: &str) {
-        let _ = name;
+        if cfg!(debug_assertions)
+            && let Err(error) = polyshade_ir::verify_reached(self.module)
+        {
+            panic!("after the pass \"{name}\", {}\n{}", error.message, polyshade_ir::text::print(self.module));
+        }
     }
 }
 

@@ -9,6 +9,8 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> R
     match target {
         Target::Spirv => spirv(module, options).map(Code::Words),
         Target::SpirvAssembly => Ok(Code::Text(polyshade_spirv::disassemble_with_names(&spirv(module, options)?))),
+        Target::Ir => Ok(Code::Text(polyshade_ir::text::print(&module.ir))),
+        Target::Ron => ron(module).map(Code::Text),
         Target::Ast => Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree")),
         _ => Err(Diagnostic::error(Span::NONE, format!("this build cannot write `{}`", target.name()))),
     }
@@ -19,6 +21,12 @@ fn spirv(module: &mut Module, options: &Options) -> Result<Vec<u32>, Diagnostic>
     polyshade_passes::prepare_for_spirv(&mut module.ir, &safety)?;
     let options = polyshade_spirv::Options { environment: options.environment, strip: options.strip };
     polyshade_spirv::write(&module.ir, &options)
+}
+
+fn ron(module: &Module) -> Result<String, Diagnostic> {
+    let style = ron::ser::PrettyConfig::new().depth_limit(4).new_line("\n");
+    let text = ron::ser::to_string_pretty(&module.ir, style);
+    text.map(|text| text + "\n").map_err(|error| Diagnostic::error(Span::NONE, error.to_string()))
 }
 
 fn safety(module: &Module, options: &Options) -> Safety {

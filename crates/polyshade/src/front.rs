@@ -16,8 +16,13 @@ pub(crate) fn language(source: Source, options: &Options) -> Result<Language, Re
 /// The module of `source`, and its warnings.
 pub(crate) fn read(source: Source, language: Language, options: &Options) -> Result<(Module, Report), Report> {
     run(source, |sources, diagnostics| {
-        let _file = add_text(source, sources, diagnostics)?;
+        let file = add_text(source, sources, diagnostics)?;
         let _ = options;
+        if language == Language::Ir {
+            let module = polyshade_ir::text::parse(&sources.files[file].text, sources.files[file].start);
+            let verified = module.and_then(|module| polyshade_ir::verify(&module).map(|()| module));
+            return verified.map_err(|error| diagnostics.push(error)).ok();
+        }
         diagnostics.push(Diagnostic::error(Span::NONE, format!("this build cannot read `{}`", language.name())));
         None
     })

@@ -22,5 +22,6 @@ mod spelling;
 mod tokens;
 
 pub use parse::parse;
-pub use print::print;
+#[cfg(feature = "serde")]
 pub(crate) use print::Printer;
+pub use print::print;

@@ -4,8 +4,8 @@ use polyshade_base::{Diagnostic, Handle, HashMap, Name, Span};
 
 use super::tokens::{Parsed, Tokens, name_in};
 use crate::{
-    Attributes, Binding, Constant, EntryPoint, Function, FunctionId, Global, GlobalId, Layout, Member, Module, Override,
-    Qualifiers, Raw, RawOperand, Requirements, Stage, Struct, Type, TypeKind, Value,
+    Attributes, Binding, Constant, EntryPoint, Function, FunctionId, Global, GlobalId, Layout, Member, Module,
+    Override, Qualifiers, Raw, RawOperand, Requirements, Stage, Struct, Type, TypeKind, Value,
 };
 
 /// Reads the text form, whose first byte has the offset `start` in its source map. The result is not verified.
@@ -47,7 +47,8 @@ impl<'s> Parser<'s> {
                 ("fn", Some('@')) => self.values.insert(label, FunctionId::new(next(&mut functions)).into()).is_some(),
                 ("struct", Some('!')) => {
                     let (span, name) = (self.tokens.span(), self.label('!')?);
-                    let id = self.module.types.structs.push(Struct { name, members: Vec::new(), is_block: false, span });
+                    let id =
+                        self.module.types.structs.push(Struct { name, members: Vec::new(), is_block: false, span });
                     self.tokens.at -= 1;
                     self.structs.insert(label, id).is_some()
                 }

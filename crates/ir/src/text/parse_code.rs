@@ -46,13 +46,14 @@ impl<'s> Parser<'s> {
             }
             if spelling::has_named_operands(op) {
                 let later = &ImageOperands::NAMES[operands.len()..];
-                let skipped = self.tokens.take("an operand's name", |word| later.iter().position(|&name| name == word))?;
+                let skipped =
+                    self.tokens.take("an operand's name", |word| later.iter().position(|&name| name == word))?;
                 operands.resize(operands.len() + skipped, Value::NONE);
                 self.tokens.expect(":")?;
             }
             operands.push(match (op, operands.len()) {
                 (Op::Swizzle, 1) => self.tokens.take("a swizzle", swizzle)?,
-                (Op::DebugPrint, 0) => Value::literal(self.name()?.index() as u32),
+                (Op::DebugPrint, 0) | (Op::Require, 2) => Value::literal(self.name()?.index() as u32),
                 _ => self.value()?,
             });
         }

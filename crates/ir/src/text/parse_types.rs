@@ -112,17 +112,20 @@ impl Parser<'_> {
     }
 
     fn layout(&mut self) -> Parsed<Layout> {
-        self.tokens.take("a layout", |label| if label == "_" { Some(Layout::NONE) } else { self.layouts.get(label).copied() })
+        self.tokens
+            .take("a layout", |label| if label == "_" { Some(Layout::NONE) } else { self.layouts.get(label).copied() })
     }
 
     pub fn declare_layout(&mut self) -> Parsed {
         let label = self.tokens.take("`#` and a number", |label| label.starts_with('#').then_some(label))?;
         self.tokens.expect("=")?;
-        let is_kind = |word| matches!(word, "column" | "column_major" | "row_major" | "array" | "struct").then_some(word);
+        let is_kind =
+            |word| matches!(word, "column" | "column_major" | "row_major" | "array" | "struct").then_some(word);
         let word = self.tokens.take("a kind of layout", is_kind)?;
         self.tokens.expect("(")?;
         let stride = self.number()?;
-        let element = if word == "array" { self.tokens.expect(",").and_then(|()| self.layout())? } else { Layout::NONE };
+        let element =
+            if word == "array" { self.tokens.expect(",").and_then(|()| self.layout())? } else { Layout::NONE };
         self.tokens.expect(")")?;
         let member = |this: &mut Self| {
             let offset = this.number()?;

@@ -6,8 +6,8 @@ use polyshade_base::{Arena, Handle, HashSet, Name};
 
 use super::spelling::{self, word_for};
 use crate::{
-    Access, Attributes, Constant, ConstantKind, EntryPoint, FunctionId, GlobalId, Image, ImageClass, Layout, LayoutKind,
-    Length, Module, Pointer, Raw, RawOperand, Requirements, SamplerKind, Space, StructId, Type, TypeKind,
+    Access, Attributes, Constant, ConstantKind, EntryPoint, FunctionId, GlobalId, Image, ImageClass, Layout,
+    LayoutKind, Length, Module, Pointer, Raw, RawOperand, Requirements, SamplerKind, Space, StructId, Type, TypeKind,
 };
 
 /// The text form of `module`, which need not be valid.
@@ -29,7 +29,11 @@ pub(crate) struct Printer<'m> {
 pub(super) fn list<I: IntoIterator<Item: Display> + Clone>(items: I) -> impl Display {
     fmt::from_fn(move |out| {
         let mut separators = std::iter::once("").chain(std::iter::repeat(", "));
-        items.clone().into_iter().zip(&mut separators).try_for_each(|(item, separator)| write!(out, "{separator}{item}"))
+        items
+            .clone()
+            .into_iter()
+            .zip(&mut separators)
+            .try_for_each(|(item, separator)| write!(out, "{separator}{item}"))
     })
 }
 
@@ -48,7 +52,8 @@ fn quoted(text: &str) -> impl Display {
 
 /// A name, in quotes unless it is a plain word.
 fn word(text: &str) -> String {
-    let is_plain = text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(spelling::is_word_character);
+    let is_plain =
+        text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(spelling::is_word_character);
     if is_plain { text.to_owned() } else { quoted(text).to_string() }
 }
 
@@ -111,7 +116,8 @@ impl<'m> Printer<'m> {
             LayoutKind::Matrix { stride, row_major: true } => writeln!(out, "row_major({stride})"),
             LayoutKind::Array { stride, element } => writeln!(out, "array({stride}, {})", layout_label(element)),
             LayoutKind::Struct { size, ref members } => {
-                let members = members.iter().map(|member| format!("{}: {}", member.offset, layout_label(member.layout)));
+                let members =
+                    members.iter().map(|member| format!("{}: {}", member.offset, layout_label(member.layout)));
                 writeln!(out, "struct({size}) {{{}}}", list(members))
             }
         }
@@ -256,7 +262,9 @@ fn image_arguments(image: Image) -> String {
     let mut words = vec![word_for(spelling::DIMENSIONS, image.dimension), Some(image.scalar.name())];
     words.extend([image.arrayed.then_some("arrayed"), image.multisampled.then_some("multisampled")]);
     match image.class {
-        ImageClass::Storage(format, access) => words.extend([Some(format.name()), word_for(spelling::ACCESSES, access)]),
+        ImageClass::Storage(format, access) => {
+            words.extend([Some(format.name()), word_for(spelling::ACCESSES, access)])
+        }
         class => words.push(word_for(spelling::CLASSES, class)),
     }
     list(words.iter().flatten()).to_string()

@@ -53,7 +53,9 @@ impl Printer<'_> {
             (Op::Swizzle, 1, ValueKind::Literal(_)) => {
                 (0..ty.rows()).map(|at| ['x', 'y', 'z', 'w'][Swizzle::from_operand(value).get(at) as usize]).collect()
             }
-            (Op::DebugPrint, 0, ValueKind::Literal(name)) if (name as usize) < self.module.names.count() => {
+            (Op::DebugPrint, 0, ValueKind::Literal(name)) | (Op::Require, 2, ValueKind::Literal(name))
+                if (name as usize) < self.module.names.count() =>
+            {
                 self.text(Name::new(name as usize)).to_string()
             }
             _ => plain(value),

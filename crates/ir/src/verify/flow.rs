@@ -74,7 +74,8 @@ impl Flow {
             }
             Op::Else | Op::Continuing => {
                 let owner = if op == Op::Else { Op::If } else { Op::Loop };
-                let &region = open.last().filter(|&&region| code[region].op == owner).ok_or("its region is not open")?;
+                let &region =
+                    open.last().filter(|&&region| code[region].op == owner).ok_or("its region is not open")?;
                 require(std::mem::replace(&mut self.extents[region].divider, index as u32) == 0, "it occurs twice")
             }
             Op::Case => require(open.last().is_some_and(|&region| code[region].op == Op::Switch), "no switch is open"),

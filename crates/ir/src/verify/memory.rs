@@ -58,7 +58,10 @@ impl Use<'_> {
             parameter == argument || without_layout.is_some_and(|view| Some(view) == types.as_pointer(parameter))
         };
         let arguments = &self.types[1..];
-        require(callee.parameters().count() == arguments.len() && callee.parameters().zip(arguments).all(fits), OPERANDS)?;
+        require(
+            callee.parameters().count() == arguments.len() && callee.parameters().zip(arguments).all(fits),
+            OPERANDS,
+        )?;
         Ok(callee.result)
     }
 

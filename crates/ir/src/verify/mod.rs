@@ -166,7 +166,7 @@ impl<'m> Verifier<'m> {
             return self.flow.control(code, use_, result);
         }
         self.flow.advance();
-        require(op != Op::Override, "overrides are read in deferred code")?;
+        require(!matches!(op, Op::Override | Op::Require), "it belongs in deferred code")?;
         use_.check()
     }
 
@@ -177,7 +177,9 @@ impl<'m> Verifier<'m> {
         match value.kind() {
             ValueKind::Local(_) => Err("a local value is used outside its function"),
             ValueKind::Constant(constant) => self.types.constant(constant),
-            ValueKind::Global(id) => module.globals.get(id.index()).map(|global| global.ty).ok_or("a global is unknown"),
+            ValueKind::Global(id) => {
+                module.globals.get(id.index()).map(|global| global.ty).ok_or("a global is unknown")
+            }
             ValueKind::Deferred(index) if index < module.deferred.len() => Ok(module.deferred[index].ty),
             ValueKind::Deferred(_) => Err("a deferred value is unknown"),
             ValueKind::Function(id) => {

@@ -110,7 +110,9 @@ impl Use<'_> {
         use Op::*;
         let fits = |holds: bool| require(holds, OPERANDS).map(|()| self.ty);
         match (self.op, self.types) {
-            (op, _) if (Call..=View).contains(&op) || (AtomicLoad..=WorkgroupUniformLoad).contains(&op) => self.memory(),
+            (op, _) if (Call..=View).contains(&op) || (AtomicLoad..=WorkgroupUniformLoad).contains(&op) => {
+                self.memory()
+            }
             (op, _) if (InterpolateAtCentroid..=InterpolateAtOffset).contains(&op) => self.memory(),
             (op, _) if (Combine..=ImageSamples).contains(&op) => self.image(),
             (Copy, &[ty]) if ty != Type::VOID => Ok(ty),
@@ -145,10 +147,8 @@ impl Use<'_> {
             (EmitVertex | EndPrimitive, _) => {
                 fits(self.are_absent_from(0) || matches!(*self.types, [ty] if is_integer(ty)))
             }
-            (DebugPrint, [_, arguments @ ..]) => {
-                let is_name = is_literal(self.operands[0]) && self.operands[0].payload() < self.module.names.count();
-                fits(is_name && !arguments.contains(&Type::VOID))
-            }
+            (DebugPrint, [_, arguments @ ..]) => fits(self.is_name(0) && !arguments.contains(&Type::VOID)),
+            (Require, &[ty, Type::BOOL, _]) => fits(self.is_name(2)).map(|_| ty),
             (Raw, _) => self.raw().map(|()| self.ty),
             _ => Err(OPERANDS),
         }
@@ -163,6 +163,10 @@ impl Use<'_> {
             _ => ty != Type::VOID,
         };
         require(self.types.len() == wanted + 1 && self.operands.iter().zip(self.types).skip(1).all(is_value), OPERANDS)
+    }
+
+    fn is_name(self, position: usize) -> bool {
+        is_literal(self.operands[position]) && self.operands[position].payload() < self.module.names.count()
     }
 
     fn are_parts(self) -> bool {

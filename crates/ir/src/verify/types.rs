@@ -176,7 +176,9 @@ impl<'m> TypeChecker<'m> {
         let module = self.module;
         match (module.types.kind(ty), module.layouts.kind(layout)) {
             (TypeKind::BufferArray(buffer, _), _) => self.layout(buffer, layout),
-            (TypeKind::Array(element_type, _), &LayoutKind::Array { element, .. }) => self.layout(element_type, element),
+            (TypeKind::Array(element_type, _), &LayoutKind::Array { element, .. }) => {
+                self.layout(element_type, element)
+            }
             (TypeKind::Struct(id), LayoutKind::Struct { members: places, .. }) => {
                 let members = &module.types.structs[id].members;
                 require(members.len() == places.len(), "a layout has another number of members than its struct")?;
