@@ -1,0 +1,11 @@
+//! The lowering that both languages share: scopes, folding, places and control flow.
+
+mod flow;
+mod fold;
+mod place;
+mod scopes;
+
+pub use flow::{Exits, Lowering, short_circuit, statement, statements};
+pub use fold::Fold;
+pub use place::{Components, Place};
+pub use scopes::{Outer, Scopes};
