@@ -6,6 +6,7 @@
 pub mod exits;
 pub mod local;
 pub mod memory;
+mod optimize;
 pub mod pointers;
 mod program;
 mod safety;
@@ -13,6 +14,7 @@ pub mod specialize;
 mod spirv;
 pub mod workgroup;
 
+pub use optimize::{legalize, optimize};
 pub use program::Program;
 pub use safety::Safety;
 pub use spirv::prepare_for_spirv;

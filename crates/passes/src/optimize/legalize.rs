@@ -1,0 +1,231 @@
+//! Legalization: leaves no resource in a variable, a struct, a phi or a result, as HLSL allows and no target does.
+//!
+//! It also makes constant the texel offsets that must be. Only functions that need it are touched, and with no more
+//! effort than they need, so that text output stays close to the source.
+
+use polyshade_base::{Arena, Diagnostic};
+use polyshade_ir::{Code, Flags, FunctionId, ImageOperands, Instruction, Module, Op, Space, Type, TypeKind, Value};
+
+use super::inline::callees;
+use super::outline::Outline;
+use super::resources::Resources;
+use super::{Optimizer, addresses, localize, promote, sink, split, unroll};
+use crate::Program;
+
+/// Rounds at one level of effort. Each can see through one more level of nested structs, loops or choices.
+const ROUNDS: usize = 24;
+
+/// How much of a function is rewritten.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Effort {
+    /// The calls and variables that hold resources.
+    Resources,
+    /// Every call and variable, so that constants propagate.
+    Everything,
+    /// Also the loops that have a fault in them, or that the source asks to unroll.
+    SomeLoops,
+    /// Also every other loop whose laps can be counted.
+    AllLoops,
+}
+
+/// What no target accepts, the worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fault {
+    Choice,
+    Address,
+    Unassigned,
+    /// Some targets accept it, so the others report it themselves.
+    Offset,
+}
+
+struct Legalizer {
+    optimizer: Optimizer,
+    resources: Resources,
+    /// The functions that can be made legal only inside their callers.
+    must_inline: Arena<FunctionId, bool>,
+}
+
+/// Legalizes what the entry points of `module` reach.
+pub fn legalize(module: &mut Module) -> Result<(), Diagnostic> {
+    let mut resources = Resources::default();
+    let mut is_legal =
+        |id| !has_illegal_signature(module, id, &mut resources) && worst_fault(module, id, &mut resources).is_none();
+    if module.functions.handles().all(&mut is_legal) {
+        return Ok(());
+    }
+    let program = &mut Program::new(module);
+    let must_inline = Arena::filled(false, program.module.functions.len());
+    let mut legalizer = Legalizer { optimizer: Optimizer::new(program), resources, must_inline };
+    let mut uses_static = legalizer.must_inline.clone();
+    for function in program.functions.clone() {
+        let (module, resources) = (&*program.module, &mut legalizer.resources);
+        let code = &module.functions[function].code;
+        let is_entry = module.entry_points.iter().any(|entry| entry.function == function);
+        uses_static[function] =
+            callees(code).any(|callee| uses_static[callee]) || uses_static_resource(module, code, resources);
+        if !is_entry && (uses_static[function] || has_illegal_signature(module, function, resources)) {
+            legalizer.must_inline[function] = true;
+        } else if let Some((fault, index)) = legalizer.repair(program, function, is_entry) {
+            if is_entry && fault != Fault::Offset {
+                return Err(fault.explain(&program.module.functions[function].code, index));
+            }
+            legalizer.must_inline[function] = !is_entry;
+        }
+    }
+    legalizer.retire_inlined(program)?;
+    program.checkpoint("legalize");
+    Ok(())
+}
+
+impl Legalizer {
+    /// Rewrites `function` until it is legal, or returns the fault that remains.
+    fn repair(&mut self, program: &mut Program, function: FunctionId, is_entry: bool) -> Option<(Fault, usize)> {
+        let has_inlined = self.optimizer.inliner.run(program, function, |callee| self.must_inline[callee]);
+        let mut fault = worst_fault(program.module, function, &mut self.resources);
+        if !has_inlined && fault.is_none() {
+            return None;
+        }
+        for effort in [Effort::Resources, Effort::Everything, Effort::SomeLoops, Effort::AllLoops] {
+            if effort == Effort::Everything {
+                self.optimizer.inliner.run(program, function, |_| true);
+            }
+            for _ in 0..if fault.is_some() { ROUNDS } else { 0 } {
+                let has_progressed = self.round(program, function, is_entry, effort);
+                fault = worst_fault(program.module, function, &mut self.resources);
+                if fault.is_none() || !has_progressed {
+                    break;
+                }
+            }
+            if fault.is_none() {
+                if effort > Effort::Resources {
+                    self.optimizer.clean(program, function);
+                }
+                break;
+            }
+        }
+        self.optimizer.inliner.summarize(program.module, function);
+        fault
+    }
+
+    fn round(&mut self, program: &mut Program, function: FunctionId, is_entry: bool, effort: Effort) -> bool {
+        let resources = &mut self.resources;
+        let most_laps = |module: &Module, outline: &Outline, region: usize| {
+            let code = outline.code;
+            let is_wanted = effort == Effort::AllLoops
+                || code[region].flags.contains(Flags::FLATTEN)
+                || code.instructions()[region..outline.end(region)]
+                    .iter()
+                    .any(|next| fault_of(module, code, next, resources).is_some());
+            if is_wanted { unroll::LAPS } else { 0 }
+        };
+        let mut has_progressed = effort >= Effort::SomeLoops
+            && unroll::run(program, function, &mut self.optimizer.inliner.allowance, most_laps);
+        has_progressed |= sink::run(program, function, resources);
+        addresses::resolve(program, function);
+        let mut is_chosen = |module: &Module, ty| effort > Effort::Resources || resources.are_in(module, ty);
+        if is_entry {
+            localize::run(program, function, |module, global| is_chosen(module, module.pointer_of(global).pointee));
+        }
+        split::run(program, function, &mut is_chosen);
+        has_progressed |= promote::run(program, function, is_chosen);
+        has_progressed |= self.optimizer.clean(program, function);
+        addresses::resolve(program, function);
+        has_progressed
+    }
+
+    /// Empties the functions that were inlined, or reports a call that could not be.
+    fn retire_inlined(&mut self, program: &mut Program) -> Result<(), Diagnostic> {
+        if !program.module.entry_points.is_empty() {
+            program.find_functions();
+        }
+        for function in program.module.functions.handles() {
+            let module = &*program.module;
+            let is_illegal = has_illegal_signature(module, function, &mut self.resources)
+                || worst_fault(module, function, &mut self.resources).is_some_and(|(fault, _)| fault != Fault::Offset);
+            if is_illegal && !module.entry_points.is_empty() && program.functions.contains(&function) {
+                let (name, span) = (&module.names[module.functions[function].name], module.functions[function].span);
+                let reason = "its calls are too many or too deep, or it discards and is called from the step of a loop";
+                return Err(
+                    Diagnostic::error(span, format!("`{name}` handles resources, so it must be inlined")).help(reason)
+                );
+            }
+            if is_illegal || self.must_inline[function] && module.entry_points.is_empty() {
+                program.retire(function);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether `ty` points to a variable that holds a resource.
+fn points_to_resource(module: &Module, ty: Type, resources: &mut Resources) -> bool {
+    module
+        .types
+        .as_pointer(ty)
+        .is_some_and(|pointer| pointer.space != Space::Handle && resources.are_in(module, pointer.pointee))
+}
+
+fn has_illegal_signature(module: &Module, function: FunctionId, resources: &mut Resources) -> bool {
+    let function = &module.functions[function];
+    resources.are_in(module, function.result)
+        || function.parameters().any(|ty| match module.types.kind(ty) {
+            TypeKind::Array(..) | TypeKind::Struct(_) => resources.are_in(module, ty),
+            _ => points_to_resource(module, ty, resources),
+        })
+}
+
+fn uses_static_resource(module: &Module, code: &Code, resources: &mut Resources) -> bool {
+    let mut globals =
+        code.instructions().iter().flat_map(|next| code.operands(next)).filter_map(|used| used.as_global());
+    globals.any(|global| points_to_resource(module, module.globals[global].ty, resources))
+}
+
+/// The worst fault in `function`, and the index of the last instruction that has it.
+fn worst_fault(module: &Module, function: FunctionId, resources: &mut Resources) -> Option<(Fault, usize)> {
+    let code = &module.functions[function].code;
+    let faults = code.instructions().iter().enumerate().rev();
+    faults
+        .filter_map(|(index, next)| Some((fault_of(module, code, next, resources)?, index)))
+        .min_by_key(|found| found.0)
+}
+
+#[inline]
+fn fault_of(module: &Module, code: &Code, instruction: &Instruction, resources: &mut Resources) -> Option<Fault> {
+    let (op, ty, operands) = (instruction.op, instruction.ty, code.operands(instruction));
+    let is_unassigned = |value: &Value, resources: &mut Resources| {
+        value.as_constant().is_some_and(|constant| resources.are_in(module, module.constants.ty(constant)))
+    };
+    match op {
+        Op::Phi | Op::Select | Op::Construct | Op::Insert | Op::Extract | Op::Index => {
+            resources.are_in(module, ty).then_some(Fault::Choice)
+        }
+        Op::Variable => points_to_resource(module, ty, resources).then_some(Fault::Choice),
+        Op::Load if ty.is_numeric() && operands[0].as_constant().is_none() => None,
+        Op::Load | Op::Store if points_to_resource(module, module.type_of(code, operands[0]), resources) => {
+            Some(Fault::Choice)
+        }
+        _ if (Op::Splat..=Op::FwidthFine).contains(&op) => None,
+        _ if addresses::lacks_address(module, code, op, operands) => Some(Fault::Address),
+        _ if operands.iter().any(|operand| is_unassigned(operand, resources)) => Some(Fault::Unassigned),
+        Op::Sample | Op::Gather => {
+            let ImageOperands { offset, component, .. } = ImageOperands::from_operands(operands);
+            let must_be_constant = op == Op::Sample || !module.type_of(code, offset).is_numeric();
+            (must_be_constant && offset.as_local().is_some() || component.as_local().is_some()).then_some(Fault::Offset)
+        }
+        _ => None,
+    }
+}
+
+impl Fault {
+    fn explain(self, code: &Code, index: usize) -> Diagnostic {
+        let error = |message: &str| Diagnostic::error(code.span(index), message);
+        match self {
+            Self::Address if code[index].op != Op::TexelPointer => {
+                error("only an unchanged input of the shader can be interpolated")
+            }
+            Self::Unassigned => error("this uses a resource variable that was never assigned a resource"),
+            _ => error("this chooses between different resources while the shader runs")
+                .help("make the choice constant, or index one array of resources"),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What is known of memory: which never changes, and when the rest may have.
+
+use polyshade_ir::{Access, Attributes, BuiltIn, Code, Module, Op, Qualifiers, Space, Value};
+
+/// Whether a load through `pointer` gives the same value throughout an invocation.
+pub fn is_immutable(module: &Module, code: &Code, mut pointer: Value) -> bool {
+    let Some(target) = module.types.as_pointer(module.type_of(code, pointer)) else { return false };
+    match target.space {
+        Space::Uniform | Space::Immediate | Space::Handle => return true,
+        Space::Input => {}
+        Space::Storage if target.access == Access::Read => {}
+        _ => return false,
+    }
+    while let Some((_, operands)) =
+        code.definition(pointer).filter(|(step, _)| matches!(step.op, Op::Access | Op::Copy))
+    {
+        pointer = operands[0];
+    }
+    pointer.as_global().is_some_and(|global| !may_change(&module.globals[global].attributes))
+}
+
+/// Whether a variable that the shader cannot write may change all the same.
+fn may_change(attributes: &Attributes) -> bool {
+    use BuiltIn::*;
+    let is_volatile = |built_in| {
+        matches!(built_in, HelperInvocation | RayTmaxKHR | SMIDNV | WarpIDNV | SubgroupSize | SubgroupLocalInvocationId)
+            || (SubgroupEqMask as u32..=SubgroupLtMask as u32).contains(&(built_in as u32))
+    };
+    attributes.qualifiers.intersects(Qualifiers::VOLATILE | Qualifiers::COHERENT)
+        || attributes.built_in.is_some_and(is_volatile)
+}
+
+/// For each kind of memory, a number that changes whenever that memory may.
+pub struct Epochs {
+    of_kind: [u32; 5],
+    clock: u32,
+    /// Whether the source calls some memory volatile, which is taken for all that is shared.
+    has_volatile: bool,
+}
+
+impl Epochs {
+    pub fn new(module: &Module) -> Self {
+        let members = module.types.structs.iter().flat_map(|declaration| &declaration.members);
+        let mut attributes = members
+            .filter_map(|member| member.attributes.as_deref())
+            .chain(module.globals.iter().map(|global| &global.attributes));
+        let has_volatile = attributes.any(|attributes| attributes.qualifiers.contains(Qualifiers::VOLATILE));
+        Self { of_kind: [1; 5], clock: 1, has_volatile }
+    }
+
+    fn kind(space: Space) -> Option<usize> {
+        Some(match space {
+            Space::Function => 0,
+            Space::Private => 1,
+            Space::Output => 2,
+            Space::Workgroup => 3,
+            Space::Storage | Space::Physical | Space::Texel => 4,
+            _ => return None,
+        })
+    }
+
+    /// The epoch of what `pointer` points to, unless each load of it must be kept.
+    pub fn of(&self, module: &Module, code: &Code, pointer: Value) -> Option<u32> {
+        let space = module.types.as_pointer(module.type_of(code, pointer))?.space;
+        if self.has_volatile && matches!(space, Space::Workgroup | Space::Storage | Space::Physical) {
+            return None;
+        }
+        if is_immutable(module, code, pointer) { Some(0) } else { Some(self.of_kind[Self::kind(space)?]) }
+    }
+
+    /// Notes a store to `space`.
+    pub fn write(&mut self, space: Space) {
+        self.clock += 1;
+        Self::kind(space).into_iter().for_each(|kind| self.of_kind[kind] = self.clock);
+    }
+
+    /// Notes that any memory may have changed.
+    pub fn write_all(&mut self) {
+        self.clock += 1;
+        self.of_kind.fill(self.clock);
+    }
+}

@@ -1,0 +1,106 @@
+//! The optimizer, and the legalization that is built from its passes.
+
+mod addresses;
+mod dead;
+mod inline;
+mod legalize;
+mod localize;
+mod memory;
+mod outline;
+mod promote;
+mod resources;
+mod simplify;
+mod sink;
+mod split;
+mod stream;
+mod unroll;
+
+pub use legalize::legalize;
+use polyshade_base::Arena;
+use polyshade_ir::{Flags, FunctionId, Module, Reach, Space, Value};
+
+use self::inline::{Inliner, callees};
+use self::memory::Epochs;
+use self::outline::Outline;
+use crate::Program;
+
+/// The most rounds of passes on one function.
+const ROUNDS: usize = 8;
+
+/// A function of more instructions than this is inlined only into its one caller.
+const SMALL_FUNCTION: usize = 256;
+
+/// What the passes keep from one function to the next.
+struct Optimizer {
+    inliner: Inliner,
+    epochs: Epochs,
+}
+
+/// Optimizes what the entry points reach. Each keeps its resources, inputs and outputs, used or not.
+///
+/// It adds no kind of operation that a target may lack, except `Block` and exits of any depth.
+pub fn optimize(program: &mut Program) {
+    keep_interfaces(program.module);
+    let mut optimizer = Optimizer::new(program);
+    let module = &*program.module;
+    let mut calls = Arena::filled(0, module.functions.len());
+    program
+        .functions
+        .iter()
+        .flat_map(|&caller| callees(&module.functions[caller].code))
+        .for_each(|callee| calls[callee] += 1);
+    let is_worth_inlining = |id: FunctionId| calls[id] == 1 || module.functions[id].code.len() <= SMALL_FUNCTION;
+    let is_inlined: Arena<FunctionId, _> = module.functions.handles().map(is_worth_inlining).collect::<Vec<_>>().into();
+
+    let (mut is_entry, has_entries) = (Arena::filled(false, calls.len()), !module.entry_points.is_empty());
+    module.entry_points.iter().for_each(|entry| is_entry[entry.function] = true);
+    let mut is_needed = is_entry.clone();
+    for function in program.functions.clone().into_iter().rev() {
+        if is_needed[function] || !has_entries {
+            optimizer.inliner.run(program, function, |callee| has_entries && is_inlined[callee]);
+            if is_entry[function] {
+                localize::run(program, function, |_, _| true);
+            }
+            optimizer.improve(program, function);
+            callees(&program.module.functions[function].code).for_each(|callee| is_needed[callee] = true);
+        }
+    }
+    program.find_functions();
+    program.checkpoint("optimize");
+}
+
+fn keep_interfaces(module: &mut Module) {
+    for entry in module.entry_points.iter().map(|entry| entry.function).collect::<Vec<_>>() {
+        let mut globals = Reach::of(module, [entry]).globals;
+        globals.retain(|&global| !matches!(module.pointer_of(global).space, Space::Private | Space::Workgroup));
+        module.functions[entry].static_uses.extend(globals.into_iter().map(Value::from));
+    }
+}
+
+impl Optimizer {
+    fn new(program: &Program) -> Self {
+        Self { inliner: Inliner::new(program.module, &program.functions), epochs: Epochs::new(program.module) }
+    }
+
+    fn improve(&mut self, program: &mut Program, function: FunctionId) {
+        let most_laps = |_: &Module, outline: &Outline, region: usize| {
+            if outline.code[region].flags.contains(Flags::FLATTEN) { unroll::LAPS } else { 1 }
+        };
+        for round in 1..=ROUNDS {
+            split::run(program, function, |_, _| true);
+            let mut has_progressed = promote::run(program, function, |_, _| true);
+            has_progressed |= self.clean(program, function);
+            has_progressed |= round < ROUNDS && unroll::run(program, function, &mut self.inliner.allowance, most_laps);
+            if !has_progressed {
+                break;
+            }
+        }
+    }
+
+    /// Simplifies `function` and sweeps it, and returns whether doing so again may find more.
+    fn clean(&mut self, program: &mut Program, function: FunctionId) -> bool {
+        let has_progressed = simplify::run(program, function, &mut self.epochs);
+        dead::run(program, function);
+        has_progressed
+    }
+}
