@@ -17,12 +17,12 @@ static EXPANSIONS: Expansions = Expansions::GUARDS
     .with(When::Not32Bits, Expansions::BIT_COUNTS)
     .with(When::Not32Bits, &[Op::ExtractBits, Op::InsertBits]);
 
-/// Leaves only what SPIR-V can spell, with the guards that `safety` asks for.
+/// Leaves only what SPIR-V can spell, with the guards that `safety` asks for. The optimizer sees those guards too.
 ///
 /// Afterwards a pointer argument is a whole variable in function, private or handle space, there is no `Block`, and
 /// an exit is one of: `Continue` of the innermost loop, or `Break` from the innermost loop, from the innermost switch
 /// with no loop between, or from the `If` directly around it.
-pub fn prepare_for_spirv(module: &mut Module, safety: &Safety) -> Result<(), Diagnostic> {
+pub fn prepare_for_spirv(module: &mut Module, safety: &Safety, optimizes: bool) -> Result<(), Diagnostic> {
     let program = &mut Program::new(module);
     pointers::specialize(program, |argument| match argument {
         Argument::Pointer { space, is_whole } => {
@@ -33,5 +33,8 @@ pub fn prepare_for_spirv(module: &mut Module, safety: &Safety) -> Result<(), Dia
     local::rewrite(program, &EXPANSIONS, safety);
     words::lower_views(program)?;
     workgroup::zero(program, safety.zero_workgroup_memory);
+    if optimizes {
+        crate::optimize(program);
+    }
     exits::lower(program, Exits::SPIRV)
 }

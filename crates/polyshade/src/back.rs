@@ -6,6 +6,9 @@ use crate::output::Code;
 use crate::{Language, Module, Options, Safety, Target};
 
 pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> Result<Code, Diagnostic> {
+    if options.optimize && !matches!(target, Target::Spirv | Target::SpirvAssembly) {
+        polyshade_passes::optimize(&mut polyshade_passes::Program::new(&mut module.ir));
+    }
     match target {
         Target::Spirv => spirv(module, options).map(Code::Words),
         Target::SpirvAssembly => Ok(Code::Text(polyshade_spirv::disassemble_with_names(&spirv(module, options)?))),
@@ -18,7 +21,7 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> R
 
 fn spirv(module: &mut Module, options: &Options) -> Result<Vec<u32>, Diagnostic> {
     let safety = safety(module, options);
-    polyshade_passes::prepare_for_spirv(&mut module.ir, &safety)?;
+    polyshade_passes::prepare_for_spirv(&mut module.ir, &safety, options.optimize)?;
     let options = polyshade_spirv::Options { environment: options.environment, strip: options.strip };
     polyshade_spirv::write(&module.ir, &options)
 }
