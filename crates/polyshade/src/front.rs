@@ -15,9 +15,17 @@ pub(crate) fn language(source: Source, options: &Options) -> Result<Language, Re
 
 /// The module of `source`, and its warnings.
 pub(crate) fn read(source: Source, language: Language, options: &Options) -> Result<(Module, Report), Report> {
+    if language == Language::Spirv {
+        return crate::binary::read(source);
+    }
     run(source, |sources, diagnostics| {
         let file = add_text(source, sources, diagnostics)?;
-        let _ = options;
+        if language == Language::SpirvAssembly {
+            let assembly =
+                polyshade_spirv::assemble(&sources.files[file].text, sources.files[file].start, options.environment);
+            let module = assembly.and_then(|assembly| polyshade_spirv::read(&assembly.words, &assembly.spans));
+            return module.map_err(|error| diagnostics.push(error)).ok();
+        }
         if language == Language::Ir {
             let module = polyshade_ir::text::parse(&sources.files[file].text, sources.files[file].start);
             let verified = module.and_then(|module| polyshade_ir::verify(&module).map(|()| module));
@@ -57,8 +65,11 @@ fn add_text(source: Source, sources: &mut SourceMap, diagnostics: &mut Diagnosti
     let text = fits.then(|| encoding_rs::UTF_8.decode(source.bytes).0);
     let file = text.and_then(|text| sources.add(source.name.to_owned(), text.into(), Span::NONE));
     if file.is_none() {
-        let message = format!("the source is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20);
-        diagnostics.push(Diagnostic::error(Span::NONE, message));
+        diagnostics.push(too_large());
     }
     file
+}
+
+pub(crate) fn too_large() -> Diagnostic {
+    Diagnostic::error(Span::NONE, format!("the source is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20))
 }

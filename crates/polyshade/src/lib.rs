@@ -18,6 +18,7 @@
 //! [`Report`], never a panic.
 
 mod back;
+mod binary;
 mod front;
 mod module;
 mod options;

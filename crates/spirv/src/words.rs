@@ -6,6 +6,9 @@ use spirv::Op;
 /// The most words that one instruction can have.
 pub const INSTRUCTION_WORDS: usize = 0xffff;
 
+/// Every consumer accepts the ids below this.
+pub const ID_BOUND: u32 = 0x3f_ffff;
+
 /// The words before the first instruction.
 pub const HEADER_WORDS: usize = 5;
 

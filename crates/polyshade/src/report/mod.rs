@@ -19,6 +19,8 @@ pub struct Report {
 struct Shared {
     name: String,
     sources: SourceMap,
+    /// The words of a binary source, which is disassembled only to show an error.
+    binary: Vec<u32>,
 }
 
 /// One error, warning or remark.
@@ -82,7 +84,12 @@ pub struct Location {
 
 impl Report {
     pub(crate) fn new(name: &str, sources: SourceMap, diagnostics: Diagnostics) -> Self {
-        Self { shared: Arc::new(Shared { name: name.to_owned(), sources }), diagnostics }
+        Self { shared: Arc::new(Shared { name: name.to_owned(), sources, binary: Vec::new() }), diagnostics }
+    }
+
+    pub(crate) fn of_binary(name: &str, binary: Vec<u32>) -> Self {
+        let shared = Shared { name: name.to_owned(), sources: SourceMap::default(), binary };
+        Self { shared: Arc::new(shared), diagnostics: Diagnostics::default() }
     }
 
     /// A report of one error that is about no shader, for a program that prints its own errors alike.
@@ -91,6 +98,9 @@ impl Report {
     }
 
     pub(crate) fn with(mut self, diagnostic: Diagnostic) -> Self {
+        if !self.shared.binary.is_empty() {
+            return crate::binary::report(&self.shared.name, &self.shared.binary, diagnostic);
+        }
         self.diagnostics.push(diagnostic);
         self
     }

@@ -13,7 +13,7 @@ use crate::words::{HEADER_WORDS, INSTRUCTION_WORDS, push_number, push_text};
 pub struct Assembly {
     /// The binary.
     pub words: Vec<u32>,
-    /// The place in the text of each instruction.
+    /// For each word, the place in the text of its instruction.
     pub spans: Vec<Span>,
 }
 
@@ -26,10 +26,10 @@ pub fn assemble(text: &str, start: u32, environment: Environment) -> Result<Asse
         numbered: tokens.iter().filter_map(|token| token.text.strip_prefix('%')?.parse().ok()).collect(),
         ..Assembler::default()
     };
-    let mut assembly = Assembly { words: vec![0; HEADER_WORDS], spans: Vec::new() };
+    let mut assembly = Assembly { words: vec![0; HEADER_WORDS], spans: vec![Span::NONE; HEADER_WORDS] };
     while !assembler.tokens.is_empty() {
         let span = assembler.instruction(&mut assembly.words)?;
-        assembly.spans.push(span);
+        assembly.spans.resize(assembly.words.len(), span);
     }
     let bound = assembler.numbered.into_iter().fold(assembler.last_named, u32::max).saturating_add(1);
     assembly.words[..HEADER_WORDS].copy_from_slice(&environment.header(bound));

@@ -1,8 +1,9 @@
 //! Words to text.
 
 use std::fmt::Write;
+use std::ops::Range;
 
-use polyshade_base::HashMap;
+use polyshade_base::{HashMap, Span};
 use polyshade_ir::Scalar;
 
 use super::{Context, naming, number};
@@ -13,13 +14,36 @@ use crate::words::{HEADER_WORDS, split_instruction, split_text};
 ///
 /// `spirv-as --preserve-numeric-ids` turns it into the same words. What breaks the grammar is shown as `!word`.
 pub fn disassemble(words: &[u32]) -> String {
-    Disassembler::default().module(words)
+    Listing::of(words).text
 }
 
 /// As [`disassemble`], with names in place of the ids that have one, so that assembling it renumbers them.
 pub fn disassemble_with_names(words: &[u32]) -> String {
     let names = naming::name_ids(words.get(HEADER_WORDS..).unwrap_or_default());
-    Disassembler { names, ..Disassembler::default() }.module(words)
+    Disassembler { names, ..Disassembler::default() }.module(words).text
+}
+
+/// What [`disassemble`] gives, with the place of each instruction, to show errors in a binary.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// The text.
+    pub text: String,
+    /// For each instruction, the index of its first word and its range of the text.
+    lines: Vec<(usize, Range<usize>)>,
+}
+
+impl Listing {
+    /// The listing of a module, which may be damaged.
+    pub fn of(words: &[u32]) -> Self {
+        Disassembler::default().module(words)
+    }
+
+    /// The place in the text, whose first byte is at the offset `start`, of a place that [`read`](crate::read) gave.
+    pub fn locate(&self, span: Span, start: u32) -> Span {
+        let before = self.lines.partition_point(|line| line.0 < span.start as usize);
+        let line = before.checked_sub(1).map(|line| &self.lines[line].1);
+        line.map_or(Span::NONE, |line| Span { start: start + line.start as u32, end: start + line.end as u32 })
+    }
 }
 
 #[derive(Default)]
@@ -30,9 +54,10 @@ struct Disassembler {
 }
 
 impl Disassembler {
-    fn module(mut self, words: &[u32]) -> String {
+    fn module(mut self, words: &[u32]) -> Listing {
         let [_, minor, major, _] = words.get(1).map_or([0; 4], |version| version.to_le_bytes());
         self.text = format!("; SPIR-V {major}.{minor}\n");
+        let (total, mut lines) = (words.len(), Vec::new());
         let mut words = words.get(HEADER_WORDS..).unwrap_or_default();
         while !words.is_empty() {
             let (start, split) = (self.text.len(), split_instruction(words));
@@ -43,10 +68,11 @@ impl Disassembler {
                 whole.iter().for_each(|word| _ = write!(self.text, "!{word:#x} "));
                 self.text.pop();
             }
+            lines.push((total - words.len(), start..self.text.len()));
             self.text.push('\n');
             words = if split.is_some() { rest } else { &[] };
         }
-        self.text
+        Listing { text: self.text, lines }
     }
 
     fn instruction(&mut self, opcode: u32, operands: &[u32]) -> Option<()> {

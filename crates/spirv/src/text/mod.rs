@@ -10,7 +10,7 @@ use polyshade_ir::Scalar;
 use spirv::Op;
 
 pub use assemble::{Assembly, assemble};
-pub use disassemble::{disassemble, disassemble_with_names};
+pub use disassemble::{Listing, disassemble, disassemble_with_names};
 
 use crate::grammar::{Row, Table};
 use crate::words::split_text;

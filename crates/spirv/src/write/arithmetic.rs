@@ -3,8 +3,8 @@
 use polyshade_ir::{Op, Scalar, Type, Value};
 use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv};
 
-use super::spelling::{Spelling, spelling_of};
 use super::{Id, Writer};
+use crate::spelling::{Spelling, spelling_of};
 
 impl Writer<'_> {
     /// Writes an operation on values alone, which deferred code can hold too.

@@ -1,34 +1,14 @@
 //! Writes entry points: their interfaces, their modes, and what their stages imply.
 
 use polyshade_ir::{Attributes, EntryPoint, GlobalId, Qualifiers, Scalar, Space, Stage, Type, Value};
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op as Spv};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op as Spv};
 
 use super::function::Use;
 use super::globals::Target;
 use super::{Id, Operands, Writer};
 use crate::grammar::Kind;
+use crate::spelling::MODELS;
 use crate::words::push_text;
-
-/// The execution model of each [`Stage`], in order.
-pub const MODELS: [ExecutionModel; Stage::ALL.len()] = {
-    use ExecutionModel::*;
-    [
-        Vertex,
-        TessellationControl,
-        TessellationEvaluation,
-        Geometry,
-        Fragment,
-        GLCompute,
-        TaskEXT,
-        MeshEXT,
-        RayGenerationKHR,
-        IntersectionKHR,
-        AnyHitKHR,
-        ClosestHitKHR,
-        MissKHR,
-        CallableKHR,
-    ]
-};
 
 impl<'m> Writer<'m> {
     pub(super) fn write_entry_points(&mut self) {

@@ -9,6 +9,7 @@ use super::function::Use;
 use super::types::{Style, Traits};
 use super::{Id, Marks, Slot, Writer};
 use crate::grammar::Kind;
+use crate::spelling::{INTERFACE, INTERPOLATION, MEMORY};
 
 /// The most variables that SPIR-V allows outside functions.
 const GLOBAL_VARIABLES: usize = 65_535;
@@ -29,29 +30,6 @@ pub enum Target {
     Whole(Id),
     Member(Id, u32),
 }
-
-const INTERPOLATION: [(Qualifiers, Decoration); 4] = [
-    (Qualifiers::FLAT.union(Qualifiers::FLAT_EITHER), Decoration::Flat),
-    (Qualifiers::LINEAR, Decoration::NoPerspective),
-    (Qualifiers::CENTROID, Decoration::Centroid),
-    (Qualifiers::SAMPLE, Decoration::Sample),
-];
-
-const INTERFACE: [(Qualifiers, Decoration); 4] = [
-    (Qualifiers::INVARIANT, Decoration::Invariant),
-    (Qualifiers::PATCH, Decoration::Patch),
-    (Qualifiers::PER_PRIMITIVE, Decoration::PerPrimitiveEXT),
-    (Qualifiers::PER_VERTEX, Decoration::PerVertexKHR),
-];
-
-const MEMORY: [(Qualifiers, Decoration); 6] = [
-    (Qualifiers::RELAXED, Decoration::RelaxedPrecision),
-    (Qualifiers::COHERENT.union(Qualifiers::RASTERIZER_ORDERED), Decoration::Coherent),
-    (Qualifiers::VOLATILE, Decoration::Volatile),
-    (Qualifiers::RESTRICT, Decoration::Restrict),
-    (Qualifiers::READ_ONLY, Decoration::NonWritable),
-    (Qualifiers::WRITE_ONLY, Decoration::NonReadable),
-];
 
 impl<'m> Writer<'m> {
     /// The variable for `global`, which the current function uses.

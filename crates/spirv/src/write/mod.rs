@@ -17,7 +17,6 @@ mod memory;
 mod raw;
 mod requirements;
 mod reshape;
-mod spelling;
 mod split;
 mod synchronize;
 mod types;
@@ -28,7 +27,7 @@ use smallvec::SmallVec;
 use spirv::{Capability, Decoration, Op as Spv};
 
 use crate::Environment;
-use crate::words::{INSTRUCTION_WORDS, Words};
+use crate::words::{ID_BOUND, INSTRUCTION_WORDS, Words};
 
 /// How to write SPIR-V.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,9 +50,6 @@ pub fn write(module: &Module, options: &Options) -> Result<Vec<u32>, Diagnostic>
 
 type Id = u32;
 type Operands = SmallVec<[u32; 16]>;
-
-/// Every consumer accepts the ids below this.
-const ID_BOUND: Id = 0x3f_ffff;
 
 struct Writer<'m> {
     module: &'m Module,

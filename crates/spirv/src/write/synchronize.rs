@@ -3,8 +3,8 @@
 use polyshade_ir::{Op, Scalar, Scan, Space, Synchronization, Type, Value};
 use spirv::{Capability, MemorySemantics as Semantics, Op as Spv, Scope};
 
-use super::spelling::{SUBGROUP_SPELLINGS, Spelling, spelling_of};
 use super::{Id, Operands, Writer};
+use crate::spelling::{SUBGROUP_SPELLINGS, Spelling, spelling_of};
 
 impl Writer<'_> {
     pub(super) fn synchronize(&mut self, op: Op, ty: Type, operands: &[Value]) -> Id {

@@ -1,7 +1,7 @@
-//! The SPIR-V instruction for each operation that has one, by the scalar of its first operand.
+//! What SPIR-V calls the operations, stages and qualifiers of the IR. The reader and the writer share these tables.
 
-use polyshade_ir::{Op, Scalar};
-use spirv::{GlslStd450Op as Glsl, Op as Spv};
+use polyshade_ir::{Op, Qualifiers, Scalar, Stage};
+use spirv::{Decoration, ExecutionModel, GlslStd450Op as Glsl, Op as Spv};
 
 /// An instruction that takes an operation's operands as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,43 @@ const fn padded(given: &[Spelling]) -> [Spelling; 4] {
 pub fn spelling_of(op: Op, scalar: Scalar) -> Spelling {
     const COLUMNS: [u8; Scalar::ALL.len()] = [3, 1, 1, 1, 1, 1, 2, 2, 2, 2, 0, 0, 0, 0];
     SPELLINGS[op as usize][usize::from(COLUMNS[scalar as usize] & 3)]
+}
+
+/// The operation that a spelling stands for, and the sign that it gives its integer operands, if it has one.
+#[derive(Clone, Copy, Debug)]
+pub struct Meaning {
+    pub op: Op,
+    pub is_signed: Option<bool>,
+}
+
+/// Extended instructions follow the core ones in the table of meanings.
+const CORE_MEANINGS: usize = 384;
+
+/// What `spelling` stands for, unless it is an instruction of an extension.
+#[inline]
+pub fn meaning_of(spelling: Spelling) -> Option<Meaning> {
+    static MEANINGS: [Option<Meaning>; CORE_MEANINGS + 96] = {
+        let (mut meanings, mut cell) = ([None; _], 4 * Op::ALL.len());
+        while cell > 0 {
+            cell -= 1;
+            let (row, column) = (&SPELLINGS[cell / 4], cell % 4);
+            let has_sign = (column == 1 || column == 2) && position(row[1]) != position(row[2]);
+            if position(row[column]) < meanings.len() {
+                let is_signed = if has_sign { Some(column == 1) } else { None };
+                meanings[position(row[column])] = Some(Meaning { op: Op::ALL[cell / 4], is_signed });
+            }
+        }
+        meanings
+    };
+    *MEANINGS.get(position(spelling))?
+}
+
+const fn position(spelling: Spelling) -> usize {
+    match spelling {
+        Spelling::Core(opcode) if (opcode as usize) < CORE_MEANINGS => opcode as usize,
+        Spelling::Extended(number) => CORE_MEANINGS + number as usize,
+        _ => usize::MAX,
+    }
 }
 
 spellings! {
@@ -204,4 +241,51 @@ pub const SUBGROUP_SPELLINGS: [(Op, Spv); 18] = [
     (Op::SubgroupShuffleDown, Spv::GroupNonUniformShuffleDown),
     (Op::QuadBroadcast, Spv::GroupNonUniformQuadBroadcast),
     (Op::QuadSwap, Spv::GroupNonUniformQuadSwap),
+];
+
+/// The execution model of each [`Stage`], in order.
+pub const MODELS: [ExecutionModel; Stage::ALL.len()] = {
+    use ExecutionModel::*;
+    [
+        Vertex,
+        TessellationControl,
+        TessellationEvaluation,
+        Geometry,
+        Fragment,
+        GLCompute,
+        TaskEXT,
+        MeshEXT,
+        RayGenerationKHR,
+        IntersectionKHR,
+        AnyHitKHR,
+        ClosestHitKHR,
+        MissKHR,
+        CallableKHR,
+    ]
+};
+
+/// The decorations for how an input is interpolated. Each stands for the first of its qualifiers.
+pub const INTERPOLATION: [(Qualifiers, Decoration); 4] = [
+    (Qualifiers::FLAT.union(Qualifiers::FLAT_EITHER), Decoration::Flat),
+    (Qualifiers::LINEAR, Decoration::NoPerspective),
+    (Qualifiers::CENTROID, Decoration::Centroid),
+    (Qualifiers::SAMPLE, Decoration::Sample),
+];
+
+/// The other decorations of inputs and outputs.
+pub const INTERFACE: [(Qualifiers, Decoration); 4] = [
+    (Qualifiers::INVARIANT, Decoration::Invariant),
+    (Qualifiers::PATCH, Decoration::Patch),
+    (Qualifiers::PER_PRIMITIVE, Decoration::PerPrimitiveEXT),
+    (Qualifiers::PER_VERTEX, Decoration::PerVertexKHR),
+];
+
+/// The decorations of resources.
+pub const MEMORY: [(Qualifiers, Decoration); 6] = [
+    (Qualifiers::RELAXED, Decoration::RelaxedPrecision),
+    (Qualifiers::COHERENT.union(Qualifiers::RASTERIZER_ORDERED), Decoration::Coherent),
+    (Qualifiers::VOLATILE, Decoration::Volatile),
+    (Qualifiers::RESTRICT, Decoration::Restrict),
+    (Qualifiers::READ_ONLY, Decoration::NonWritable),
+    (Qualifiers::WRITE_ONLY, Decoration::NonReadable),
 ];
