@@ -2,9 +2,7 @@
 
 use polyshade_base::{Name, Span};
 
-use crate::{
-    Code, Flags, ImageOperands, Module, Op, Pointer, Scalar, Signature, Space, Swizzle, Type, TypeKind, Value,
-};
+use crate::{Code, Flags, ImageOperands, Module, Op, Pointer, Scalar, Space, Swizzle, Type, TypeKind, Value};
 
 /// A function that is being built.
 #[derive(Debug, Default)]
@@ -94,18 +92,10 @@ impl<'m> Builder<'m> {
         self.emit(op, Type::VOID, operands)
     }
 
-    /// Appends an instruction whose [`Signature`] gives its type.
+    /// Appends an instruction whose [`Signature`](crate::Signature) gives its type.
     pub fn op(&mut self, op: Op, operands: &[Value]) -> Value {
         let first = operands.first().map_or(Type::VOID, |&first| self.type_of(first));
-        let ty = match op.signature() {
-            Signature::Same(..) | Signature::First(_) => first,
-            Signature::Test(..) => first.with_scalar(Scalar::Bool),
-            Signature::Reduce(..) => first.component(),
-            Signature::Fixed(_, result) => result,
-            Signature::Statement => Type::VOID,
-            Signature::Custom => unreachable!("`{}` needs its type given", op.name()),
-        };
-        self.emit(op, ty, operands)
+        self.emit(op, op.result_type(first), operands)
     }
 
     /// Adds `flags` to the instruction that defines `value`, if there is one.

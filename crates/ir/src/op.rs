@@ -589,6 +589,19 @@ opcodes! {
 }
 
 impl Op {
+    /// The type of its result where its first operand has the type `first`. Its signature must not be `Custom`.
+    #[inline]
+    pub fn result_type(self, first: Type) -> Type {
+        match self.signature() {
+            Signature::Same(..) | Signature::First(_) => first,
+            Signature::Test(..) => first.with_scalar(Scalar::Bool),
+            Signature::Reduce(..) => first.component(),
+            Signature::Fixed(_, result) => result,
+            Signature::Statement => Type::VOID,
+            Signature::Custom => unreachable!("`{}` needs its type given", self.name()),
+        }
+    }
+
     /// Whether it opens a region, which an `End` closes.
     #[inline]
     pub fn opens_region(self) -> bool {

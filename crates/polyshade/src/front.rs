@@ -19,31 +19,45 @@ pub(crate) fn read(source: Source, language: Language, options: &Options) -> Res
         return crate::binary::read(source);
     }
     run(source, |sources, diagnostics| {
-        let file = add_text(source, sources, diagnostics)?;
-        if language == Language::SpirvAssembly {
-            let assembly =
-                polyshade_spirv::assemble(&sources.files[file].text, sources.files[file].start, options.environment);
-            let module = assembly.and_then(|assembly| polyshade_spirv::read(&assembly.words, &assembly.spans));
-            return module.map_err(|error| diagnostics.push(error)).ok();
-        }
-        if language == Language::Ir {
-            let module = polyshade_ir::text::parse(&sources.files[file].text, sources.files[file].start);
-            let verified = module.and_then(|module| polyshade_ir::verify(&module).map(|()| module));
-            return verified.map_err(|error| diagnostics.push(error)).ok();
-        }
-        diagnostics.push(Diagnostic::error(Span::NONE, format!("this build cannot read `{}`", language.name())));
-        None
+        let file = add_text(source, language, sources, diagnostics)?;
+        let (text, start) = (&sources.files[file].text, sources.files[file].start);
+        let module = match language {
+            Language::Wgsl => checked(polyshade_wgsl_in::lower(&sources.files[file], wgsl(options), diagnostics)?),
+            Language::SpirvAssembly => polyshade_spirv::assemble(text, start, options.environment)
+                .and_then(|assembly| polyshade_spirv::read(&assembly.words, &assembly.spans)),
+            Language::Ir => polyshade_ir::text::parse(text, start).and_then(verified),
+            _ => Err(Diagnostic::error(Span::NONE, format!("this build cannot read `{}`", language.name()))),
+        };
+        module.map_err(|error| diagnostics.push(error)).ok()
     })
 }
 
 pub(crate) fn syntax_tree(source: Source, options: &Options) -> Result<Output, Report> {
     let language = language(source, options)?;
     let (text, warnings) = run(source, |sources, diagnostics| {
-        let _file = add_text(source, sources, diagnostics)?;
-        diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no syntax tree", language.name())));
-        None
+        let file = add_text(source, language, sources, diagnostics)?;
+        match language {
+            Language::Wgsl => polyshade_wgsl_in::syntax_tree(&sources.files[file], wgsl(options), diagnostics),
+            _ => {
+                diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no syntax tree", language.name())));
+                None
+            }
+        }
     })?;
     Ok(Output { code: Code::Text(text), warnings })
+}
+
+fn wgsl(options: &Options) -> polyshade_wgsl_in::Options {
+    polyshade_wgsl_in::Options { native: options.native }
+}
+
+fn verified(module: Module) -> Result<Module, Diagnostic> {
+    polyshade_ir::verify(&module).map(|()| module)
+}
+
+/// What a front end has made, which a debug build does not trust.
+fn checked(module: Module) -> Result<Module, Diagnostic> {
+    if cfg!(debug_assertions) { verified(module) } else { Ok(module) }
 }
 
 /// Runs a front end, which gives nothing only after reporting an error.
@@ -60,9 +74,18 @@ fn run<T>(
     }
 }
 
-fn add_text(source: Source, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<FileId> {
+fn add_text(
+    source: Source,
+    language: Language,
+    sources: &mut SourceMap,
+    diagnostics: &mut Diagnostics,
+) -> Option<FileId> {
     let fits = source.bytes.len() < limits::SOURCE_BYTES;
-    let text = fits.then(|| encoding_rs::UTF_8.decode(source.bytes).0);
+    let text = fits.then(|| match language {
+        // WGSL forbids a byte-order mark, and browsers refuse one.
+        Language::Wgsl => encoding_rs::UTF_8.decode_without_bom_handling(source.bytes).0,
+        _ => encoding_rs::UTF_8.decode(source.bytes).0,
+    });
     let file = text.and_then(|text| sources.add(source.name.to_owned(), text.into(), Span::NONE));
     if file.is_none() {
         diagnostics.push(too_large());

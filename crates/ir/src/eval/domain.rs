@@ -5,6 +5,16 @@ use std::cmp::Ordering;
 use super::{Numeric, Status, scalar_of};
 use crate::{Module, Op, Scalar, Type, Value};
 
+/// Whether [`check_constant_operands`] has a rule for `op`.
+#[inline]
+pub fn restricts_operands(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Index | Access | Div | Rem | Modulo | DivTotal | RemTotal | Ldexp)
+        || matches!(op, ShiftLeft | ShiftRight | ShiftLeftMasked | ShiftRightMasked)
+        || matches!(op, ExtractBits | ExtractBitsClamped | InsertBits | InsertBitsClamped)
+        || matches!(op, Clamp | ClampTotal | ClampNumber | SmoothStep | SmoothStepTotal)
+}
+
 /// Checks the operands that are constants, where others are not. `first` is the type of the first operand, or for
 /// an `Access`, of what it points to.
 pub fn check_constant_operands(module: &Module, op: Op, first: Type, operands: &[Value]) -> Status {
@@ -18,7 +28,7 @@ pub fn check_constant_operands(module: &Module, op: Op, first: Type, operands: &
 
 #[inline]
 pub(super) fn check(op: Op, first: Type, operand: impl Fn(usize) -> Option<Numeric>) -> Status {
-    let Some(scalar) = first.scalar() else { return Status::Ok };
+    let Some(scalar) = first.scalar().filter(|_| restricts_operands(op)) else { return Status::Ok };
     let any = |position, breaks: &dyn Fn(i128) -> bool| {
         operand(position).is_some_and(|value| (0..value.ty.lanes()).any(|index| breaks(value.integer(index))))
     };

@@ -13,7 +13,7 @@ mod packing;
 
 pub use composite::fold;
 pub use convert::{convert_lane, saturation_bounds};
-pub use domain::check_constant_operands;
+pub use domain::{check_constant_operands, restricts_operands};
 
 use crate::{Op, Scalar, Swizzle, Type};
 
