@@ -54,6 +54,8 @@ fn elementary(op: Op, x: f64) -> Option<f64> {
         Op::Cosh => libm::cosh(x),
         Op::Tanh => libm::tanh(x),
         Op::Asinh => libm::asinh(x),
+        // `libm` gives a number for some large negative operands.
+        Op::Acosh if x < 1.0 => f64::NAN,
         Op::Acosh => libm::acosh(x),
         Op::Atanh => libm::atanh(x),
         _ => return None,

@@ -90,7 +90,7 @@ pub enum Parameter {
     Factor,
     /// One `bool`, or as many as `T` has components.
     Condition,
-    /// Signed integers in the shape of `T`, abstract if `T` is.
+    /// Signed integers in the shape of `T`, which stay abstract only with an abstract `T`.
     Exponent,
     Exact(Type),
     /// The id of an invocation in the subgroup, of either sign.
@@ -115,7 +115,9 @@ impl Parameter {
             Self::Factor => t,
             Self::Condition if given.is_scalar() => Type::BOOL,
             Self::Condition => t.with_scalar(Scalar::Bool),
-            Self::Exponent if t.scalar().is_some_and(Scalar::is_abstract) => t.with_scalar(Scalar::AbstractInt),
+            Self::Exponent if [t, given].iter().all(|ty| ty.scalar().is_some_and(Scalar::is_abstract)) => {
+                t.with_scalar(Scalar::AbstractInt)
+            }
             Self::Exponent => t.with_scalar(Scalar::I32),
             Self::Exact(ty) => ty,
             Self::Invocation | Self::ConstantInvocation(_) if given != Type::U32 => Type::I32,
@@ -141,7 +143,7 @@ impl Overload {
                 Parameter::T | Parameter::Component | Parameter::Factor => {
                     scalar = unify(scalar, argument.ty.scalar()?)?
                 }
-                Parameter::Exponent => may_be_abstract &= argument.ty.scalar()?.is_abstract(),
+
                 _ => {}
             }
         }

@@ -35,14 +35,24 @@ pub struct Facts {
     pub traits: Traits,
     /// The scalar that an automatic conversion would change.
     pub leaf: Option<Scalar>,
+    /// Its size without padding, which is what it takes outside a buffer.
+    data_bytes: u32,
     depth: u32,
     /// How many struct members it has, at all levels.
     members: u32,
 }
 
 impl Facts {
-    const NONE: Self =
-        Self { size: 0, align: 1, layout: Layout::NONE, traits: Traits::empty(), leaf: None, depth: 0, members: 0 };
+    const NONE: Self = Self {
+        size: 0,
+        align: 1,
+        layout: Layout::NONE,
+        traits: Traits::empty(),
+        leaf: None,
+        data_bytes: 0,
+        depth: 0,
+        members: 0,
+    };
 
     #[inline]
     fn of_numeric(ty: Type, scalar: Scalar) -> Self {
@@ -51,7 +61,7 @@ impl Facts {
         let mut traits = Traits::all() - Traits::HANDLE;
         traits.set(Traits::HOST_SHAREABLE, scalar != Scalar::Bool);
         let depth = u32::from(ty.rows() > 1) + u32::from(ty.is_matrix());
-        Self { size, align, traits, leaf: Some(scalar), depth, ..Self::NONE }
+        Self { size, align, traits, leaf: Some(scalar), data_bytes: size, depth, ..Self::NONE }
     }
 
     pub fn stride(self) -> u64 {
@@ -125,7 +135,8 @@ impl Checker<'_> {
             }
             TypeKind::Bytes(length) => {
                 let traits = Traits::HOST_SHAREABLE | Traits::WITHOUT_ATOMICS | footprint(length);
-                Facts { size: if let Length::Fixed(size) = length { size } else { 0 }, traits, ..Facts::NONE }
+                let size = if let Length::Fixed(size) = length { size } else { 0 };
+                Facts { size, data_bytes: size, traits, ..Facts::NONE }
             }
             TypeKind::Image(_) | TypeKind::Sampler(_) | TypeKind::AccelerationStructure => {
                 Facts { traits: Traits::HANDLE, ..Facts::NONE }
@@ -145,7 +156,8 @@ impl Checker<'_> {
         let size = self.checked_size(part.stride() * u64::from(count), span)?;
         let kind = LayoutKind::Array { stride: part.stride() as u32, element: self.layout(element) };
         let (layout, traits) = (self.ir.module.layouts.intern(kind), (part.traits & kept) - Traits::WITHOUT_ARRAYS);
-        let facts = self.checked_nesting(Facts { size, layout, traits, depth: part.depth + 1, ..part }, span)?;
+        let (data_bytes, depth) = (part.data_bytes * count, part.depth + 1);
+        let facts = self.checked_nesting(Facts { size, layout, traits, data_bytes, depth, ..part }, span)?;
         let ty = self.ir.module.types.intern(TypeKind::Array(element, length));
         Ok(self.set_facts(ty, facts))
     }
@@ -166,6 +178,7 @@ impl Checker<'_> {
             end = offset + u64::from(size);
             facts.align = facts.align.max(align);
             facts.traits &= part.traits;
+            facts.data_bytes = facts.data_bytes.saturating_add(part.data_bytes);
             facts.depth = facts.depth.max(part.depth + 1);
             facts.members = facts.members.saturating_add(part.members + 1);
         }
@@ -220,7 +233,7 @@ impl Checker<'_> {
     /// Refuses a type that is too large for a value, or for a variable outside a buffer.
     #[inline]
     pub(in crate::check) fn check_value_size(&mut self, ty: Type, span: Span) -> Outcome {
-        if ty.is_numeric() || self.facts(ty).size <= limits::VALUE_BYTES {
+        if ty.is_numeric() || self.facts(ty).data_bytes <= limits::VALUE_BYTES {
             return Ok(());
         }
         self.error(span, format!("outside a buffer, a value is limited to {} MiB", limits::VALUE_BYTES >> 20))
