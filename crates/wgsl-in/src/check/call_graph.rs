@@ -116,7 +116,9 @@ impl CallGraph {
     pub(super) fn restrict(&mut self, allowed: &[Stage], span: Span, what: &'static str) {
         for (obstacle, _) in self.current.obstacles.iter_mut().zip(STAGES).filter(|(_, stage)| !allowed.contains(stage))
         {
-            obstacle.get_or_insert(Obstacle { span, what, call: None, native_allows: false });
+            if obstacle.is_none_or(|known| known.native_allows) {
+                *obstacle = Some(Obstacle { span, what, call: None, native_allows: false });
+            }
         }
     }
 
