@@ -46,10 +46,14 @@ pub fn select_entry(module: &mut Module, name: Option<&str>, stage: Option<Stage
 /// Replaces by constants the deferred values that the entry points use, except those that depend on a preserved
 /// override with no value given. A key of `values` is an override's name or its id.
 pub fn substitute_overrides(module: &mut Module, values: &[(String, Number)], diagnostics: &mut Diagnostics) {
-    if values.is_empty() && module.overrides.iter().all(|declaration| declaration.preserved) {
+    let keeps_all = !module.overrides.is_empty() && module.overrides.iter().all(|declaration| declaration.preserved);
+    if values.is_empty() && (keeps_all || module.deferred.is_empty()) {
         return;
     }
     let given = convert_values(module, values, diagnostics);
+    if diagnostics.has_errors() {
+        return;
+    }
     let mut specializer = Specializer { module, results: Vec::new(), faults: Vec::new(), diagnostics };
     for index in 0..specializer.module.deferred.len() {
         let result = specializer.evaluate(index, &given);
@@ -78,11 +82,11 @@ fn convert_values(
             continue;
         };
         let scalar = known.ty.scalar().expect("an override is a scalar");
-        let lane = convert_number(*number, scalar).unwrap_or_else(|| {
+        let Some(lane) = convert_number(*number, scalar) else {
             let message = format!("the value given for `{key}` does not fit in `{}`", scalar.name());
             diagnostics.push(Diagnostic::error(known.span, message));
-            scalar.lane_from_integer(1)
-        });
+            continue;
+        };
         given[handle] = module.constants.splat(known.ty, lane).into();
     }
     given

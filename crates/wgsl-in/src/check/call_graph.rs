@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use polyshade_base::{Arena, Diagnostic, Handle, HashMap, Span};
-use polyshade_ir::{Access, FunctionId, GlobalId, ImageClass, Op, Space, Stage, TypeKind, Value};
+use polyshade_ir::{Access, FunctionId, GlobalId, ImageClass, Length, Op, Space, Stage, TypeKind, Value};
 
 use super::{Checker, Operand};
 use crate::Outcome;
@@ -50,6 +50,10 @@ pub struct Node {
     pub collectives: Scopes,
     /// Whether it and all that it calls are free of errors.
     pub is_sound: bool,
+    /// Its `workgroup_index`, which the specification does not count as uniform, unlike what it is computed from.
+    pub workgroup_index: Value,
+    /// The parameters that point to a buffer, each with the size that some view of it needs.
+    viewed: Vec<(usize, u64)>,
 }
 
 impl Node {
@@ -120,6 +124,10 @@ impl CallGraph {
                 *obstacle = Some(Obstacle { span, what, call: None, native_allows: false });
             }
         }
+    }
+
+    pub(super) fn note_workgroup_index(&mut self, value: Value) {
+        self.current.workgroup_index = value;
     }
 
     pub(super) fn note_collective(&mut self, scope: Scopes) {
@@ -224,7 +232,29 @@ impl Checker<'_> {
         if self.body.is_dead {
             self.body.static_uses.push(callee.into());
         }
+        for index in 0..self.graph.nodes[callee].viewed.len() {
+            let (parameter, size) = self.graph.nodes[callee].viewed[index];
+            self.note_view(arguments[parameter], size)?;
+        }
         if self.graph.nodes[callee].parameters.is_empty() { Ok(()) } else { self.check_aliases(callee, arguments) }
+    }
+
+    /// Notes that a view needs `size` bytes of the buffer that `pointer` points to, here or in a callee.
+    pub(super) fn note_view(&mut self, pointer: Operand, size: u64) -> Outcome {
+        match self.ir.kind(self.ir.pointer_of(pointer.value).pointee) {
+            TypeKind::Bytes(Length::Fixed(bytes)) if size > bytes.into() => {
+                self.error_at(pointer.at, format!("this buffer has {bytes} bytes, and a view of it needs {size}"))
+            }
+            TypeKind::Bytes(Length::Runtime) if let Some(parameter) = pointer.value.as_local() => {
+                let viewed = &mut self.graph.current.viewed;
+                match viewed.iter_mut().find(|known| known.0 == parameter) {
+                    Some(known) => known.1 = size.max(known.1),
+                    None => viewed.push((parameter, size)),
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Two pointers to one variable may not meet in a call if either is written through.

@@ -27,7 +27,7 @@ pub fn check(file: &SourceFile, module: &Module, filters: &[Filter], calls: &Cal
             continue;
         }
         let summaries = Arena::filled(Summary::default(), module.functions.len());
-        let mut analysis = Analysis { file, module, rules: Rules { module, filters, scope }, summaries };
+        let mut analysis = Analysis { file, module, calls, rules: Rules { module, filters, scope }, summaries };
         let mut is_complete = Arena::filled(false, module.functions.len());
         for (root, _) in roots {
             if let Some(summary) = analysis.summarize_plain(root) {
@@ -44,6 +44,7 @@ pub fn check(file: &SourceFile, module: &Module, filters: &[Filter], calls: &Cal
 struct Analysis<'a> {
     file: &'a SourceFile,
     module: &'a Module,
+    calls: &'a CallGraph,
     rules: Rules<'a>,
     summaries: Arena<FunctionId, Summary>,
 }

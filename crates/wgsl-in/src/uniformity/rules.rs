@@ -88,7 +88,7 @@ impl Rules<'_> {
         }
         match root.as_global().and_then(|input| self.module.globals[input].attributes.built_in) {
             Some(BuiltIn::WorkgroupId | BuiltIn::NumWorkgroups | BuiltIn::NumSubgroups) => false,
-            Some(BuiltIn::SubgroupSize) => stage != Some(Stage::Compute) && self.scope != Scopes::SUBGROUP,
+            Some(BuiltIn::SubgroupSize) => stage != Some(Stage::Compute),
             Some(BuiltIn::SubgroupId) => self.scope != Scopes::SUBGROUP,
             _ => true,
         }

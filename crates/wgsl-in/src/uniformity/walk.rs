@@ -23,6 +23,7 @@ pub struct Walk<'a> {
     analysis: &'a Analysis<'a>,
     code: &'a Code,
     stage: Option<Stage>,
+    workgroup_index: Value,
     pub graph: Graph,
     pub sites: Vec<Site>,
     pub result: Node,
@@ -71,6 +72,7 @@ impl<'a> Walk<'a> {
             analysis,
             code,
             stage: entry.map(|entry| entry.stage),
+            workgroup_index: analysis.calls.nodes[function].workgroup_index,
             graph,
             sites: Vec::new(),
             result,
@@ -130,7 +132,8 @@ impl<'a> Walk<'a> {
                 self.sites.push(Site { node, requirement, span, is_argument: true });
             }
         }
-        self.computed(if rules.varies(self.code, index) { Label::Source(span) } else { Label::Plain }, operands)
+        let varies = rules.varies(self.code, index) || Value::local(index) == self.workgroup_index;
+        self.computed(if varies { Label::Source(span) } else { Label::Plain }, operands)
     }
 
     fn parameter(&mut self, index: usize) -> Node {

@@ -20,11 +20,15 @@ impl Checker<'_> {
                 return Err(self.no_overload(call, [candidate]));
             }
         };
-        // An abstract integer that fits only in `u32` may become one; a negative one is an `i32` first.
-        let is_unsigned = to.scalar() == Some(Scalar::U32) && operand.ty == to.with_scalar(Scalar::AbstractInt);
+        // Abstract integers become `u32` directly, so each may be anything that an `i32` or a `u32` holds.
         let lanes = operand.value.as_constant().map_or(&[][..], |constant| self.ir.module.constants.lanes(constant));
-        if is_unsigned && lanes.iter().all(|&lane| Scalar::AbstractInt.integer(lane) >= 0) {
-            return self.convert(operand, to);
+        let fits = |&lane: &u64| (i32::MIN.into()..=u32::MAX.into()).contains(&(lane as i64));
+        if to.scalar() == Some(Scalar::U32)
+            && operand.ty == to.with_scalar(Scalar::AbstractInt)
+            && lanes.iter().all(fits)
+        {
+            let bits: Vec<_> = lanes.iter().map(|&lane| u64::from(lane as u32)).collect();
+            return Ok(Operand::new(self.ir.module.constants.numeric(to, &bits).into(), to, call.at));
         }
         match self.concretize(operand)? {
             operand if operand.ty == to => Ok(operand),

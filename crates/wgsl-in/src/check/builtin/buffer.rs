@@ -71,6 +71,8 @@ impl Checker<'_> {
         let known_offset = if offset.is_early() { offset.value } else { self.ir.u32(0) };
         let steps = [(Op::Sub, known_offset), (Op::Sub, known_size.value)];
         self.require_that(whole, &steps, Op::GreaterEqual, "the view reaches past the end of this buffer")?;
+        let constants = [known_offset, known_size.value].map(|part| self.ir.module.integer(part).unwrap_or(0));
+        self.note_view(call.arguments[0], (constants[0] + constants[1]) as u64)?;
         let size = match (is_sized, is_runtime_sized) {
             (true, _) => size.value,
             (false, true) => self.apply(Op::Sub, Type::U32, &[whole.value, offset.value], call.at)?.value,

@@ -1,7 +1,7 @@
 //! What makes a function an entry point, and the rules on all that it reaches.
 
 use polyshade_base::{Arena, Diagnostic, Handle, Span};
-use polyshade_ir::{Binding, EntryPoint, FunctionId, GlobalId, Op, Space, Stage, Type, Value};
+use polyshade_ir::{Binding, EntryPoint, Flags, FunctionId, GlobalId, Op, Space, Stage, Type, Value};
 
 use crate::Outcome;
 use crate::check::types::unify;
@@ -35,6 +35,8 @@ impl Checker<'_> {
         let workgroup_size = sizes.and_then(|sizes| self.tolerate(sizes));
         if let Some((size, [width, ..])) = subgroup_size.zip(workgroup_size) {
             let message = "the workgroup's first size must be a multiple of the subgroup size";
+            // This is an error of pipeline creation even between constants.
+            let width = self.ir.module.defer(Op::Copy, Flags::empty(), self.ir.type_of(width), &[width], name.span);
             let checked =
                 self.require_that(Operand { value: width, ..size }, &[(Op::Rem, size.value)], Op::Equal, message);
             self.tolerate(checked);

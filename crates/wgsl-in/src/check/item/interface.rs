@@ -226,6 +226,9 @@ impl Checker<'_> {
             let (outer, inner) = (self.ir.op(Op::Mul, &[linear, extent]), self.ir.extract(id, axis));
             linear = self.ir.op(Op::Add, &[outer, inner]);
         }
+        if index.built_in == BuiltIn::WorkgroupId {
+            self.graph.note_workgroup_index(linear);
+        }
         Ok(linear)
     }
 }

@@ -1,0 +1,106 @@
+//! The command, as a build script uses it.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use expect_test::expect;
+use tempfile::TempDir;
+
+const GOOD: &str = "@fragment fn main() {}";
+const BAD: &str = "const a = b;";
+
+/// A folder with these files in it.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// The exit status, standard output and standard error of a command that is given `input`.
+    fn pipe(&self, arguments: &str, input: &str) -> (i32, String, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_polyshade"));
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        (output.status.code().unwrap(), stdout, stderr)
+    }
+
+    fn run(&self, arguments: &str) -> (i32, String, String) {
+        self.pipe(arguments, "")
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn list(&self, name: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(name)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+#[test]
+fn the_output_extension_picks_the_target() {
+    let folder = Folder::with(&[("a.wgsl", GOOD)]);
+    assert_eq!(folder.run("compile a.wgsl -o a.spv").0, 0);
+    assert_eq!(folder.run("compile a.wgsl -o a.spvasm").0, 0);
+    assert_eq!(folder.read("a.spv")[..4], [3, 2, 0x23, 7]);
+    assert!(folder.read("a.spvasm").starts_with(b";"));
+}
+
+#[test]
+fn a_dash_is_standard_input() {
+    let (status, stdout, _) = Folder::with(&[]).pipe("compile - --from wgsl --to spvasm", GOOD);
+    assert!(status == 0 && stdout.contains("OpEntryPoint Fragment"));
+}
+
+#[test]
+fn a_failed_run_leaves_the_earlier_output() {
+    let folder = Folder::with(&[("a.wgsl", BAD), ("a.spv", "earlier")]);
+    assert_eq!(folder.run("compile a.wgsl -o a.spv").0, 1);
+    assert_eq!(folder.read("a.spv"), b"earlier");
+    assert_eq!(folder.list("."), ["a.spv", "a.wgsl"]);
+}
+
+#[test]
+fn a_batch_goes_on_after_a_failure_and_reports_in_order() {
+    let folder = Folder::with(&[("a.wgsl", BAD), ("sub/b.wgsl", GOOD), ("c.wgsl", BAD)]);
+    let (status, _, stderr) =
+        folder.run("compile c.wgsl sub/b.wgsl a.wgsl --out-dir out --to spv --to ir --diagnostics short");
+    assert_eq!(status, 1);
+    expect![[r#"
+        c.wgsl:1:11: error: unknown value `b`
+        a.wgsl:1:11: error: unknown value `b`
+    "#]]
+    .assert_eq(&stderr);
+    assert_eq!(folder.list("out"), ["b.wgsl.ir", "b.wgsl.spv"]);
+}
+
+#[test]
+fn outputs_may_not_collide_or_replace_an_input() {
+    let folder = Folder::with(&[("a.wgsl", GOOD), ("sub/a.wgsl", GOOD)]);
+    for arguments in
+        ["compile a.wgsl sub/a.wgsl --out-dir out", "compile a.wgsl -o ./a.wgsl", "compile a.wgsl sub/a.wgsl"]
+    {
+        assert_eq!(folder.run(arguments).0, 2, "{arguments}");
+    }
+    assert_eq!(folder.list("."), ["a.wgsl", "sub"]);
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let (status, _, stderr) = Folder::with(&[]).run("check gone.wgsl");
+    assert!(status == 1 && stderr.starts_with("error: cannot read `gone.wgsl`"), "{stderr}");
+}
