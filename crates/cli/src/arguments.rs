@@ -27,6 +27,8 @@ pub enum Command {
     Compile(Compile),
     /// Report the errors in shaders, and write nothing
     Check(Inputs),
+    /// Run a compute shader on the CPU, and print its buffers
+    Run(crate::run::Run),
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod batch;
 mod compile;
 mod files;
 mod flags;
+mod run;
 
 use std::process::ExitCode;
 
@@ -16,6 +17,7 @@ fn main() -> ExitCode {
     let succeeded = match Command::parse() {
         Command::Compile(arguments) => compile::compile(&arguments),
         Command::Check(arguments) => compile::check(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
     };
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -614,6 +614,12 @@ impl Op {
         matches!(self, Self::Else | Self::Continuing | Self::Case)
     }
 
+    /// Whether it is a marker that phis can follow.
+    #[inline]
+    pub fn precedes_phis(self) -> bool {
+        matches!(self, Self::Loop | Self::Continuing | Self::End)
+    }
+
     /// Whether it ends its arm.
     #[inline]
     pub fn is_terminator(self) -> bool {

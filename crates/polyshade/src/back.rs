@@ -32,7 +32,7 @@ fn ron(module: &Module) -> Result<String, Diagnostic> {
     text.map(|text| text + "\n").map_err(|error| Diagnostic::error(Span::NONE, error.to_string()))
 }
 
-fn safety(module: &Module, options: &Options) -> Safety {
+pub(crate) fn safety(module: &Module, options: &Options) -> Safety {
     options.safety.unwrap_or(match module.language {
         // IR is read back to be compiled as its source would have been, and guards are never wrong.
         Language::Wgsl | Language::Ir => Safety::ALL,

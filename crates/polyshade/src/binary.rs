@@ -1,6 +1,6 @@
 //! Reads SPIR-V binaries, and shows their errors in their disassembly.
 
-use polyshade_base::{Diagnostic, SourceMap, Span, limits};
+use polyshade_base::{Diagnostic, Diagnostics, SourceMap, Span, limits};
 use polyshade_ir::Module;
 use polyshade_spirv::Listing;
 
@@ -14,16 +14,19 @@ pub(crate) fn read(source: Source) -> Result<(Module, Report), Report> {
     let words = words.map_err(|error| Report::new(source.name, SourceMap::default(), error.into()))?;
     match polyshade_spirv::read(&words, &[]) {
         Ok(module) => Ok((module, Report::of_binary(source.name, words))),
-        Err(error) => Err(report(source.name, &words, error)),
+        Err(error) => Err(report(source.name, &words, [error])),
     }
 }
 
-/// A report of `error`, whose places are those of instructions in `words`.
-pub(crate) fn report(name: &str, words: &[u32], mut error: Diagnostic) -> Report {
-    let (listing, mut sources) = (Listing::of(words), SourceMap::default());
+/// A report of `diagnostics`, whose places are those of instructions in `words`.
+pub(crate) fn report(name: &str, words: &[u32], diagnostics: impl IntoIterator<Item = Diagnostic>) -> Report {
+    let (listing, mut sources, mut located) = (Listing::of(words), SourceMap::default(), Diagnostics::default());
     let file = sources.add(name.to_owned(), listing.text.as_str().into(), Span::NONE);
-    for span in error.notes.iter_mut().map(|note| &mut note.span).chain([&mut error.span]) {
-        *span = file.map_or(Span::NONE, |file| listing.locate(*span, sources.files[file].start));
+    for mut diagnostic in diagnostics {
+        for span in diagnostic.notes.iter_mut().map(|note| &mut note.span).chain([&mut diagnostic.span]) {
+            *span = file.map_or(Span::NONE, |file| listing.locate(*span, sources.files[file].start));
+        }
+        located.push(diagnostic);
     }
-    Report::new(name, sources, error.into())
+    Report::new(name, sources, located)
 }

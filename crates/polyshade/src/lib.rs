@@ -21,19 +21,23 @@ mod back;
 mod binary;
 mod front;
 mod module;
+mod numbers;
 mod options;
 mod output;
 mod report;
+mod run;
 mod source;
 mod target;
 
 pub use module::Module;
+pub use numbers::encode_numbers;
 pub use options::{Options, OverrideValue};
 pub use output::Output;
-pub use polyshade_ir::Stage;
+pub use polyshade_ir::{Stage, TexelFormat};
 pub use polyshade_passes::Safety;
 pub use polyshade_spirv::Environment;
 pub use report::{Format, Location, Message, Note, Report, Severity};
+pub use run::{BindPoint, Dispatch, Run};
 pub use source::{Language, Source};
 pub use target::Target;
 

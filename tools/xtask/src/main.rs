@@ -1,6 +1,9 @@
 //! Development commands, run as `cargo xtask COMMAND`.
 
+mod conformance;
 mod grammar;
+mod peers;
+mod vulkan;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,6 +13,11 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Development commands for polyshade")]
 enum Command {
+    /// Compile cases, validate the output, and run it
+    Conformance(conformance::Arguments),
+    /// Do jobs on Vulkan for the other commands
+    #[command(hide = true)]
+    Vulkan,
     /// Time each route beside its fastest peer
     #[command(disable_help_flag = true)]
     Bench {
@@ -24,13 +32,15 @@ enum Command {
 }
 
 fn main() -> anyhow::Result<ExitCode> {
-    match Command::parse() {
+    let succeeded = match Command::parse() {
+        Command::Conformance(arguments) => conformance::run(&arguments)?,
+        Command::Vulkan => vulkan::serve().map(|()| true)?,
         // A crate of its own, since it needs the release profile and the peers' libraries.
         Command::Bench { arguments } => {
             let mut cargo = std::process::Command::new(env!("CARGO"));
-            let status = cargo.args(["run", "--release", "--package", "bench", "--"]).args(arguments).status()?;
-            Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+            cargo.args(["run", "--release", "--package", "bench", "--"]).args(arguments).status()?.success()
         }
-        Command::Grammar { prefix } => grammar::generate(&prefix).map(|()| ExitCode::SUCCESS),
-    }
+        Command::Grammar { prefix } => grammar::generate(&prefix).map(|()| true)?,
+    };
+    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -2,9 +2,8 @@
 //!
 //! Everything is dead until an effect needs it, so a cycle of phis goes too.
 
-use polyshade_ir::{Builder, Effect, Flags, FunctionId, Op, Value};
+use polyshade_ir::{Builder, Effect, Flags, FunctionId, Op, Outline, Value};
 
-use super::outline::Outline;
 use super::stream::{Stream, rebuild};
 
 struct Liveness<'a> {

@@ -4,10 +4,11 @@
 //! effort than they need, so that text output stays close to the source.
 
 use polyshade_base::{Arena, Diagnostic};
-use polyshade_ir::{Code, Flags, FunctionId, ImageOperands, Instruction, Module, Op, Space, Type, TypeKind, Value};
+use polyshade_ir::{
+    Code, Flags, FunctionId, ImageOperands, Instruction, Module, Op, Outline, Space, Type, TypeKind, Value,
+};
 
 use super::inline::callees;
-use super::outline::Outline;
 use super::resources::Resources;
 use super::{Optimizer, addresses, localize, promote, sink, split, unroll};
 use crate::Program;

@@ -6,7 +6,6 @@ mod inline;
 mod legalize;
 mod localize;
 mod memory;
-mod outline;
 mod promote;
 mod resources;
 mod simplify;
@@ -17,11 +16,10 @@ mod unroll;
 
 pub use legalize::legalize;
 use polyshade_base::Arena;
-use polyshade_ir::{Flags, FunctionId, Module, Reach, Space, Value};
+use polyshade_ir::{Flags, FunctionId, Module, Outline, Reach, Space, Value};
 
 use self::inline::{Inliner, callees};
 use self::memory::Epochs;
-use self::outline::Outline;
 use crate::Program;
 
 /// The most rounds of passes on one function.

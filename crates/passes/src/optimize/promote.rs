@@ -4,11 +4,10 @@
 //! stores to and that may be read later. Phis that turn out needless are left for the next passes.
 
 use polyshade_base::HashMap;
-use polyshade_ir::{Builder, Code, Flags, FunctionId, Module, Op, Type, Value};
+use polyshade_ir::{Builder, Code, Flags, FunctionId, Module, Op, Outline, Type, Value};
 use smallvec::SmallVec;
 
 use super::memory::is_immutable;
-use super::outline::{Outline, is_join};
 use super::stream::{Operands, Stream, rebuild};
 
 /// For each instruction of a function, how many values its exits may carry. Past it, variables stay in memory.
@@ -224,7 +223,7 @@ impl Promotion {
             }
             _ => _ = stream.copy(index),
         }
-        if is_join(op) {
+        if op.precedes_phis() {
             stream.outline.phis(index).for_each(|phi| _ = stream.copy(phi));
             for number in SmallVec::<[u32; 16]>::from_slice(self.carried(index)) {
                 let phi = stream.emit(Op::Phi, self.variables[number as usize].ty, &[]);

@@ -4,10 +4,9 @@
 //! rewritten as a whole if one operation makes all that enters it. Each run peels off one operation.
 
 use polyshade_base::HashMap;
-use polyshade_ir::{Builder, Code, Flags, FunctionId, Module, Op, Type, Value};
+use polyshade_ir::{Builder, Code, Flags, FunctionId, Module, Op, Outline, Type, Value};
 
 use super::memory::is_immutable;
-use super::outline::{Outline, is_join};
 use super::resources::Resources;
 use super::stream::{Operands, Stream, rebuild};
 
@@ -177,7 +176,7 @@ fn visit(stream: &mut Stream, recipes: &HashMap<usize, Recipe>, index: usize) {
         }
         None => _ = stream.copy_with(index, &operands),
     }
-    if is_join(instruction.op) {
+    if instruction.op.precedes_phis() {
         let mut unmade = Vec::new();
         for phi in stream.outline.phis(index) {
             match recipes.get(&phi) {

@@ -2,10 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use polyshade_ir::{Builder, Code, FunctionId, Instruction, Value};
+use polyshade_ir::{Builder, Code, FunctionId, Instruction, Outline, Value};
 use smallvec::SmallVec;
-
-use super::outline::Outline;
 
 /// The operands of one instruction.
 pub type Operands = SmallVec<[Value; 8]>;

@@ -2,9 +2,8 @@
 
 use polyshade_base::HashMap;
 use polyshade_ir::eval::{self, Status};
-use polyshade_ir::{Builder, Effect, FunctionId, Module, Op, Type, Value};
+use polyshade_ir::{Builder, Effect, FunctionId, Module, Op, Outline, Type, Value};
 
-use super::outline::Outline;
 use super::stream::{Operands, Stream, rebuild};
 
 /// The most laps that are unrolled.

@@ -97,11 +97,16 @@ impl Report {
         Self::new("", SourceMap::default(), Diagnostic::error(Span::NONE, message).into())
     }
 
-    pub(crate) fn with(mut self, diagnostic: Diagnostic) -> Self {
-        if !self.shared.binary.is_empty() {
-            return crate::binary::report(&self.shared.name, &self.shared.binary, diagnostic);
+    pub(crate) fn with(self, diagnostic: Diagnostic) -> Self {
+        self.with_all([diagnostic])
+    }
+
+    pub(crate) fn with_all(mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Self {
+        let mut diagnostics = diagnostics.into_iter().peekable();
+        if !self.shared.binary.is_empty() && diagnostics.peek().is_some() {
+            return crate::binary::report(&self.shared.name, &self.shared.binary, diagnostics);
         }
-        self.diagnostics.push(diagnostic);
+        diagnostics.for_each(|diagnostic| self.diagnostics.push(diagnostic));
         self
     }
 

@@ -63,8 +63,12 @@ fn is_made_again(module: &Module, code: &Code, index: usize) -> bool {
             TypeKind::Image(_) | TypeKind::Combined(_) | TypeKind::Sampler(_) | TypeKind::AccelerationStructure
         ),
     };
+    // What only SPIR-V has makes a resource of an address, and does nothing else.
     is_resource
-        && matches!(code[index].op, Op::Access | Op::Load | Op::Copy | Op::Combine | Op::ImageOf | Op::TexelPointer)
+        && matches!(
+            code[index].op,
+            Op::Access | Op::Load | Op::Copy | Op::Combine | Op::ImageOf | Op::TexelPointer | Op::Raw
+        )
 }
 
 impl Repair {

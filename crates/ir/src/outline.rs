@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use polyshade_ir::{Code, Op};
 use smallvec::{SmallVec, smallvec};
+
+use crate::{Code, Op};
 
 /// The structure of one function. Regions and markers are named by the indices of their instructions.
 pub struct Outline<'c> {
+    /// The function's code.
     pub code: &'c Code,
     places: Vec<Place>,
 }
@@ -25,11 +27,14 @@ struct Place {
 
 /// The operands of an instruction that arrive in the phis after a marker.
 pub struct Edge {
+    /// The marker.
     pub marker: usize,
+    /// The positions of the operands.
     pub operands: Range<usize>,
 }
 
 impl<'c> Outline<'c> {
+    /// The outline of `code`, whose regions must be well formed.
     pub fn of(code: &'c Code) -> Self {
         let mut places = vec![Place::default(); code.len()];
         // Each open region, with the marker that started its current arm.
@@ -166,10 +171,4 @@ impl<'c> Outline<'c> {
             _ => SmallVec::new(),
         }
     }
-}
-
-/// Whether `op` is a marker that phis can follow.
-#[inline]
-pub fn is_join(op: Op) -> bool {
-    matches!(op, Op::Loop | Op::Continuing | Op::End)
 }
