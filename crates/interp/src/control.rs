@@ -18,8 +18,9 @@ impl Machine<'_, '_> {
             Op::Call => return Ok(self.call(operands)),
             Op::Return => return Ok(self.leave(operands)),
             Op::Unreachable => {
-                return self
-                    .stop("the run reached code that must never run, such as the end of a function that owes a result");
+                return self.stop(
+                    "the run reached code that must never run, such as the end of a function that owes a result",
+                );
             }
             Op::Terminate | Op::RawTerminator => return self.stop("a compute shader cannot end this way"),
             _ => at,

@@ -1,6 +1,7 @@
 //! Development commands, run as `cargo xtask COMMAND`.
 
 mod conformance;
+mod generate;
 mod grammar;
 mod peers;
 mod vulkan;
@@ -15,6 +16,8 @@ use clap::Parser;
 enum Command {
     /// Compile cases, validate the output, and run it
     Conformance(conformance::Arguments),
+    /// Write random programs whose results are known, as cases
+    Generate(generate::Arguments),
     /// Do jobs on Vulkan for the other commands
     #[command(hide = true)]
     Vulkan,
@@ -34,6 +37,7 @@ enum Command {
 fn main() -> anyhow::Result<ExitCode> {
     let succeeded = match Command::parse() {
         Command::Conformance(arguments) => conformance::run(&arguments)?,
+        Command::Generate(arguments) => generate::run(&arguments).map(|()| true)?,
         Command::Vulkan => vulkan::serve().map(|()| true)?,
         // A crate of its own, since it needs the release profile and the peers' libraries.
         Command::Bench { arguments } => {

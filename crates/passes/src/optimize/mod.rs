@@ -25,8 +25,11 @@ use crate::Program;
 /// The most rounds of passes on one function.
 const ROUNDS: usize = 8;
 
-/// A function of more instructions than this is inlined only into its one caller.
-const SMALL_FUNCTION: usize = 256;
+/// A function of this many instructions is always inlined.
+const SMALL_FUNCTION: usize = 32;
+
+/// How many instructions the further copies of a larger one may add. Drivers inline the rest, if that pays.
+const GROWTH: usize = 256;
 
 /// What the passes keep from one function to the next.
 struct Optimizer {
@@ -41,16 +44,8 @@ pub fn optimize(program: &mut Program) {
     keep_interfaces(program.module);
     let mut optimizer = Optimizer::new(program);
     let module = &*program.module;
-    let mut calls = Arena::filled(0, module.functions.len());
-    program
-        .functions
-        .iter()
-        .flat_map(|&caller| callees(&module.functions[caller].code))
-        .for_each(|callee| calls[callee] += 1);
-    let is_worth_inlining = |id: FunctionId| calls[id] == 1 || module.functions[id].code.len() <= SMALL_FUNCTION;
-    let is_inlined: Arena<FunctionId, _> = module.functions.handles().map(is_worth_inlining).collect::<Vec<_>>().into();
-
-    let (mut is_entry, has_entries) = (Arena::filled(false, calls.len()), !module.entry_points.is_empty());
+    let is_inlined = worth_inlining(program);
+    let (mut is_entry, has_entries) = (Arena::filled(false, is_inlined.len()), !module.entry_points.is_empty());
     module.entry_points.iter().for_each(|entry| is_entry[entry.function] = true);
     let mut is_needed = is_entry.clone();
     for function in program.functions.clone().into_iter().rev() {
@@ -65,6 +60,19 @@ pub fn optimize(program: &mut Program) {
     }
     program.find_functions();
     program.checkpoint("optimize");
+}
+
+fn worth_inlining(program: &Program) -> Arena<FunctionId, bool> {
+    let functions = &program.module.functions;
+    let (mut calls, mut sizes) = (Arena::filled(0usize, functions.len()), Arena::filled(0usize, functions.len()));
+    program.functions.iter().flat_map(|&caller| callees(&functions[caller].code)).for_each(|callee| calls[callee] += 1);
+    let mut is_inlined = Arena::filled(false, functions.len());
+    for &id in &program.functions {
+        let inlined = callees(&functions[id].code).filter(|&callee| is_inlined[callee]).map(|callee| sizes[callee]);
+        sizes[id] = inlined.fold(functions[id].code.len(), usize::saturating_add);
+        is_inlined[id] = sizes[id] <= SMALL_FUNCTION || sizes[id].saturating_mul(calls[id].max(1) - 1) <= GROWTH;
+    }
+    is_inlined
 }
 
 fn keep_interfaces(module: &mut Module) {

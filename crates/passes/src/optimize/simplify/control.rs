@@ -46,9 +46,7 @@ impl<'a> Simplifier<'a, '_> {
             self.conditional_arm(Some(region), condition, true);
         }
         if !then_leaves {
-            if otherwise.is_some() {
-                self.stream.statement(Op::Else, &[]);
-            }
+            self.stream.statement(Op::Else, &[]);
             self.conditional_arm(otherwise, condition, false);
         }
         if !then_leaves && !else_leaves {
