@@ -81,6 +81,13 @@ impl Diagnostics {
         }
     }
 
+    /// Adds a related place to the last diagnostic.
+    pub fn note_last(&mut self, span: Span, message: &str) {
+        if let Some(last) = self.kept.last_mut() {
+            last.notes.push(Note { span, message: message.to_owned() });
+        }
+    }
+
     /// How many errors were recorded, kept or not.
     pub fn error_count(&self) -> usize {
         self.errors

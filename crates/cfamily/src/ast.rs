@@ -54,10 +54,22 @@ impl<T> List<T> {
         Self { start, end: pool.len() as u32, item: PhantomData }
     }
 
+    /// The items of `pool` from the index `start` on.
+    #[inline]
+    pub fn since(pool: &[T], start: usize) -> Self {
+        Self { start: start as u32, end: pool.len() as u32, item: PhantomData }
+    }
+
+    /// The indices of the items in their pool.
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// The items, given their pool.
     #[inline]
     pub fn of(self, pool: &[T]) -> &[T] {
-        &pool[self.start as usize..self.end as usize]
+        &pool[self.range()]
     }
 
     /// Whether there are no items.

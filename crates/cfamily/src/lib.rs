@@ -10,6 +10,7 @@
 //! Every step fails with a [`Failure`], which the enclosing statement or declaration reports before it goes on.
 
 pub mod ast;
+pub mod dump;
 mod failure;
 mod lexer;
 pub mod literal;

@@ -7,7 +7,7 @@ use polyshade_ir::{Builder, Op, Type, Value};
 use super::Fold;
 
 /// One to four component indices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Components {
     indices: [u8; 4],
     count: u8,
@@ -75,7 +75,7 @@ impl Deref for Components {
 }
 
 /// What a pointer points to, or some components of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     /// The pointer.
     pub pointer: Value,

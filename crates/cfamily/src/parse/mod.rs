@@ -208,7 +208,7 @@ impl<'a> Parser<'a> {
 
     /// Counts one more level of expressions. [`nested`] is the usual way.
     #[inline]
-    fn deepen(&mut self) -> Outcome<()> {
+    pub fn deepen(&mut self) -> Outcome<()> {
         self.expression_depth += 1;
         if self.expression_depth > limits::EXPRESSION_DEPTH {
             return Err(self.too_deep("expression", limits::EXPRESSION_DEPTH));
