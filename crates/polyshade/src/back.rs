@@ -1,6 +1,7 @@
 //! Hands a module to the passes and the writer for a target.
 
 use polyshade_base::{Diagnostic, Span};
+use polyshade_ir::spirv::SourceLanguage;
 
 use crate::output::Code;
 use crate::{Language, Module, Options, Safety, Target};
@@ -22,7 +23,14 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> R
 fn spirv(module: &mut Module, options: &Options) -> Result<Vec<u32>, Diagnostic> {
     let safety = safety(module, options);
     polyshade_passes::prepare_for_spirv(&mut module.ir, &safety, options.optimize)?;
-    let options = polyshade_spirv::Options { environment: options.environment, strip: options.strip };
+    let language = match module.language {
+        Language::Wgsl => SourceLanguage::WGSL,
+        Language::Hlsl => SourceLanguage::HLSL,
+        Language::Glsl => SourceLanguage::GLSL,
+        _ => SourceLanguage::Unknown,
+    };
+    let sources = options.debug_info.then(|| polyshade_spirv::Sources { map: module.report.sources(), language });
+    let options = polyshade_spirv::Options { environment: options.environment, strip: options.strip, sources };
     polyshade_spirv::write(&module.ir, &options)
 }
 

@@ -11,4 +11,4 @@ mod write;
 pub use environment::Environment;
 pub use read::{decode, read};
 pub use text::{Assembly, Listing, assemble, disassemble, disassemble_with_names};
-pub use write::{Options, write};
+pub use write::{Options, Sources, write};

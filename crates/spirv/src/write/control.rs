@@ -30,7 +30,7 @@ struct Region {
     /// A loop's header, and where its first phi is in the body. For an `If`, where its false label is.
     header: Id,
     position: usize,
-    /// Whether its `Else` or `Continuing` has been seen.
+    /// Whether its `Continuing` has been seen.
     is_divided: bool,
 }
 
@@ -75,6 +75,7 @@ impl<'m> Writer<'m> {
                 }
                 None => self.terminate(Spv::Return, &[]),
             },
+            Op::Unreachable if self.flow.regions.iter().any(|open| open.is_divided) => self.stray(opener),
             Op::Unreachable => self.terminate(Spv::Unreachable, &[]),
             Op::Terminate => self.terminate(if self.version >= 6 { Spv::TerminateInvocation } else { Spv::Kill }, &[]),
             Op::Block => {
@@ -210,6 +211,35 @@ impl<'m> Writer<'m> {
         self.terminate(Spv::Branch, &[header]);
     }
 
+    /// Every path through a continue construct must lead to its end, even one that is never taken. So the
+    /// `Unreachable` at `index` leaves its region with undefined values.
+    #[cold]
+    fn stray(&mut self, index: usize) {
+        let (code, opener, repeats) = (self.code, self.innermost().opener, self.innermost().is_divided);
+        let mut depth = 0;
+        let mut closes = |next: &Instruction| {
+            depth += i32::from(next.op.opens_region()) - i32::from(next.op == Op::End);
+            depth < 0
+        };
+        let marker = if repeats {
+            opener
+        } else {
+            index + code.instructions()[index..].iter().take_while(|next| !closes(next)).count()
+        };
+        let phis = code.instructions()[marker + 1..].iter().take_while(|next| next.op == Op::Phi);
+        let values: Operands = phis.map(|phi| self.undefined(phi.ty)).collect();
+        if repeats {
+            return self.repeat(&values);
+        }
+        let label = self.arrive_with(Op::Break, opener, &values);
+        self.terminate(Spv::Branch, &[label]);
+    }
+
+    fn undefined(&mut self, ty: Type) -> Id {
+        let ty = self.type_id(ty);
+        self.declare(Spv::Undef, ty, &[])
+    }
+
     fn break_if(&mut self, operands: &[Value]) {
         let (next_lap, after) = operands[2..].split_at(self.carried_count());
         let (condition, values) = (self.id(operands[1]), self.ids(next_lap));
@@ -284,12 +314,16 @@ impl<'m> Writer<'m> {
     /// Records that the current block takes an exit with `values`, and returns the label that it jumps to.
     fn arrive(&mut self, exit: Op, region: Value, values: &[Value]) -> Id {
         let values = self.ids(values);
+        self.arrive_with(exit, region.payload(), &values)
+    }
+
+    fn arrive_with(&mut self, exit: Op, region: usize, values: &[Id]) -> Id {
         let mut regions = self.flow.regions.iter_mut().rev();
-        let region = regions.find(|open| open.opener == region.payload()).expect("an exit names an open region");
+        let region = regions.find(|open| open.opener == region).expect("an exit names an open region");
         let target = if exit == Op::Break { &mut region.merge } else { &mut region.next };
         if !values.is_empty() {
             target.arrivals.push(self.flow.block);
-            target.arrivals.extend_from_slice(&values);
+            target.arrivals.extend_from_slice(values);
         }
         target.label
     }
@@ -325,10 +359,7 @@ impl<'m> Writer<'m> {
             arrivals.chunks_exact(count + 1).flat_map(|exit| [exit[position + 1], exit[0]]).collect();
         self.check_choice(ty);
         match *parents {
-            [] => {
-                let ty = self.type_id(ty);
-                self.declare(Spv::Undef, ty, &[])
-            }
+            [] => self.undefined(ty),
             [only, _] => only,
             _ => self.emit(Spv::Phi, ty, &parents),
         }

@@ -16,6 +16,9 @@ impl<'m> Writer<'m> {
         for entry in &self.module.entry_points {
             self.span = self.module.functions[entry.function].span;
             self.write_entry_point(entry);
+            if self.debug.is_some() {
+                self.debug_entry_point(entry);
+            }
         }
     }
 

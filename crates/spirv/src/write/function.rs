@@ -94,10 +94,20 @@ impl<'m> Writer<'m> {
             self.locals.push(id.into());
             self.decorate_parameter(id, ty);
         }
+        if self.debug.is_some() {
+            self.debug_function(function, id);
+        }
         // A phi, or the body of a conditional exit, is written along with the marker before it.
         while let Some(instruction) = code.instructions().get(self.locals.len()) {
-            self.span = code.span(self.locals.len());
+            let index = self.locals.len();
+            self.span = code.span(index);
+            if self.debug.is_some() && instruction.op != Op::End && !instruction.op.divides_region() {
+                self.debug_line();
+            }
             self.write_instruction(instruction, code.operands(instruction));
+            if self.debug.is_some() {
+                self.debug_local(index);
+            }
         }
         self.end_function();
         function.static_uses.iter().filter(|used| used.as_global().is_some()).for_each(|&used| _ = self.slot(used));

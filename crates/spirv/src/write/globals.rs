@@ -67,6 +67,9 @@ impl<'m> Writer<'m> {
         let initializer = if can_initialize { self.initializer(global.initializer) } else { None };
         let id = self.declare_variable(class, form.id, initializer);
         self.name(id, global.name);
+        if self.debug.is_some() {
+            self.debug_global(global, id);
+        }
         if let Some(binding) = global.binding {
             self.decorate(id, Decoration::DescriptorSet, &[binding.set]);
             self.decorate(id, Decoration::Binding, &[binding.binding]);

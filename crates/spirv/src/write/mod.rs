@@ -9,6 +9,7 @@ mod arithmetic;
 mod composite;
 mod constants;
 mod control;
+mod debug;
 mod entry;
 mod function;
 mod globals;
@@ -21,6 +22,7 @@ mod split;
 mod synchronize;
 mod types;
 
+pub use debug::Sources;
 use polyshade_base::{Arena, Diagnostic, Name, Span};
 use polyshade_ir::{Code, FunctionId, GlobalId, Module, Type, Value};
 use smallvec::SmallVec;
@@ -30,12 +32,14 @@ use crate::Environment;
 use crate::words::{ID_BOUND, INSTRUCTION_WORDS, Words};
 
 /// How to write SPIR-V.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'m> {
     /// The version of Vulkan that must accept it.
     pub environment: Environment,
     /// Whether to leave out the source's names.
     pub strip: bool,
+    /// The sources to write into it for debuggers, with the line of each instruction.
+    pub sources: Option<Sources<'m>>,
 }
 
 /// Writes what the entry points of `module` reach, or if it has none, all its functions.
@@ -43,6 +47,9 @@ pub struct Options {
 /// The module must have been through `prepare_for_spirv`. What the environment cannot express is an error.
 pub fn write(module: &Module, options: &Options) -> Result<Vec<u32>, Diagnostic> {
     let mut writer = Writer::new(module, options);
+    if let Some(sources) = options.sources.filter(|sources| !sources.map.files.is_empty()) {
+        writer.begin_debug_info(sources);
+    }
     writer.write_functions();
     writer.write_entry_points();
     writer.finish()
@@ -53,7 +60,7 @@ type Operands = SmallVec<[u32; 16]>;
 
 struct Writer<'m> {
     module: &'m Module,
-    options: Options,
+    options: Options<'m>,
     /// The `x` of SPIR-V 1.`x`.
     version: u8,
     next_id: Id,
@@ -66,6 +73,7 @@ struct Writer<'m> {
     entry_points: Words,
     modes: Words,
     strings: Words,
+    source: Words,
     names: Words,
     decorations: Words,
     declarations: Words,
@@ -81,6 +89,7 @@ struct Writer<'m> {
     /// What each function uses, a run for each.
     uses: Vec<function::Use>,
     reshapers: reshape::Reshapers,
+    debug: Option<Box<debug::State<'m>>>,
 
     /// The function that is being written, and its code.
     function: u32,
@@ -131,7 +140,7 @@ impl From<Id> for Slot {
 }
 
 impl<'m> Writer<'m> {
-    fn new(module: &'m Module, options: &Options) -> Self {
+    fn new(module: &'m Module, options: &Options<'m>) -> Self {
         let sizes = module.functions.iter().map(|function| function.code.len());
         let (total, largest) = sizes.fold((0, 0), |(total, largest), size| (total + size, size.max(largest)));
         let declared = module.types.declared().size_hint().0 + module.globals.len() + module.constants.count();
@@ -147,6 +156,7 @@ impl<'m> Writer<'m> {
             entry_points: Words::default(),
             modes: Words::default(),
             strings: Words::default(),
+            source: Words::default(),
             names: Words::with_capacity(if options.strip { 0 } else { 64 + 6 * declared + total }),
             decorations: Words::with_capacity(256),
             declarations: Words::with_capacity(64 + 6 * declared),
@@ -159,6 +169,7 @@ impl<'m> Writer<'m> {
             queue: Vec::with_capacity(module.functions.len()),
             uses: Vec::with_capacity(2 * module.globals.len() + module.functions.len()),
             reshapers: reshape::Reshapers::default(),
+            debug: None,
             function: 0,
             code: &module.deferred,
             body: Words::with_capacity(16 + 6 * largest),
@@ -180,6 +191,7 @@ impl<'m> Writer<'m> {
             &self.entry_points,
             &self.modes,
             &self.strings,
+            &self.source,
             &self.names,
             &self.decorations,
             &self.declarations,

@@ -30,7 +30,9 @@ impl Writer<'_> {
                 RawOperand::Value(value) => words.push(self.id(value)),
                 RawOperand::Type(ty) => words.push(self.type_id(ty)),
                 RawOperand::Word(word) => words.push(word),
-                RawOperand::Text(text) if raw.instruction_set.is_some() => words.push(self.string(text)),
+                RawOperand::Text(text) if raw.instruction_set.is_some() => {
+                    words.push(self.string(&self.module.names[text]))
+                }
                 RawOperand::Text(text) => push_text(&mut words, &self.module.names[text]),
             }
         }
@@ -61,15 +63,16 @@ impl Writer<'_> {
         0
     }
 
-    fn string(&mut self, text: Name) -> Id {
-        let (text, id) = (&self.module.names[text], self.fresh_id());
+    pub(super) fn string(&mut self, text: &str) -> Id {
+        let id = self.fresh_id();
         self.check_length(2 + text.len() / 4);
         self.strings.put_text(Spv::String, [id], text);
         id
     }
 
     pub(super) fn debug_print(&mut self, operands: &[Value]) -> Id {
-        let (set, format) = (self.import("NonSemantic.DebugPrintf"), self.string(Name::new(operands[0].payload())));
+        let (set, format) =
+            (self.import("NonSemantic.DebugPrintf"), self.string(&self.module.names[Name::new(operands[0].payload())]));
         let mut words = Operands::from_slice(&[set, NonsemanticDebugprintfOp::DebugPrintf as u32, format]);
         words.extend(self.ids(&operands[1..]));
         self.emit(Spv::ExtInst, Type::VOID, &words)
