@@ -42,6 +42,12 @@ pub struct Compile {
     /// What to write; may be repeated with --out-dir [default: the output's extension, or spv]
     #[arg(long, value_name = "TARGET", value_parser = one_of(Target::ALL, Target::name))]
     pub to: Vec<Target>,
+    /// Write HLSL or GLSL as it is after preprocessing
+    #[arg(short = 'E', conflicts_with_all = ["to", "out_dir"])]
+    pub preprocess: bool,
+    /// Write a rule for Make or Ninja that names the included files
+    #[arg(long, value_name = "FILE")]
+    pub depfile: Option<PathBuf>,
     #[command(flatten)]
     pub inputs: Inputs,
 }

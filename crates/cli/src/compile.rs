@@ -3,17 +3,20 @@
 use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use polyshade::{Module, Options, Report, Source, Target};
 
 use crate::arguments::{Compile, Inputs, usage_error};
 use crate::batch::{self, Failure};
 use crate::files;
+use crate::includes::{Folders, make_word};
 
 /// One input and the files that are made of it.
 struct Job<'a> {
     input: &'a Path,
     outputs: Vec<(Target, PathBuf)>,
+    includes: Arc<Folders>,
 }
 
 pub fn check(inputs: &Inputs) -> bool {
@@ -24,19 +27,33 @@ pub fn check(inputs: &Inputs) -> bool {
 }
 
 pub fn compile(arguments: &Compile) -> bool {
-    let Compile { inputs, out_dir, .. } = arguments;
-    let options = inputs.flags.to_options();
-    batch::run(&plan(arguments), inputs.jobs, inputs.diagnostics, |job| run(job, out_dir.as_deref(), &options))
+    let Compile { inputs, depfile, .. } = arguments;
+    let (options, jobs) = (inputs.flags.to_options(), plan(arguments));
+    batch::run(&jobs, inputs.jobs, inputs.diagnostics, |job| run(job, arguments, options.clone()))
+        && batch::run(depfile.as_slice(), inputs.jobs, inputs.diagnostics, |path| write_depfile(path, &jobs))
+}
+
+fn write_depfile(path: &Path, jobs: &[Job]) -> Result<Report, Failure> {
+    let rule = |job: &Job| {
+        let targets: Vec<_> = job.outputs.iter().map(|(_, output)| make_word(&output.display().to_string())).collect();
+        job.includes.make_rule(&targets, job.input)
+    };
+    files::write(path, jobs.iter().map(rule).collect::<String>().as_bytes()).map(|()| Report::default())
 }
 
 fn plan(arguments: &Compile) -> Vec<Job<'_>> {
-    let Compile { inputs, output, out_dir, to } = arguments;
+    let Compile { inputs, output, out_dir, to, preprocess, .. } = arguments;
     let implied = output.as_ref().and_then(|path| Target::from_name(path.extension()?.to_str()?));
     let targets = if to.is_empty() { &[implied.unwrap_or(Target::Spirv)][..] } else { to };
     if out_dir.is_none() && inputs.files.len() * targets.len() > 1 {
         usage_error("several inputs or targets need --out-dir");
     }
-    if out_dir.is_none() && output.is_none() && targets == [Target::Spirv] && std::io::stdout().is_terminal() {
+    if out_dir.is_none()
+        && output.is_none()
+        && !preprocess
+        && targets == [Target::Spirv]
+        && std::io::stdout().is_terminal()
+    {
         usage_error("SPIR-V is binary: name a file with -o, or ask for text with --to spvasm");
     }
     let destination = |input: &Path, target: Target| match out_dir {
@@ -47,7 +64,11 @@ fn plan(arguments: &Compile) -> Vec<Job<'_>> {
         None => output.clone().unwrap_or_else(|| "-".into()),
     };
     let outputs_of = |input| targets.iter().map(|&target| (target, destination(input, target))).collect();
-    let jobs: Vec<_> = inputs.files.iter().map(|input| Job { input, outputs: outputs_of(input) }).collect();
+    let jobs: Vec<_> = inputs
+        .files
+        .iter()
+        .map(|input| Job { input, outputs: outputs_of(input), includes: inputs.flags.includes() })
+        .collect();
     refuse_collisions(&jobs);
     jobs
 }
@@ -70,16 +91,19 @@ fn refuse_collisions(jobs: &[Job]) {
     }
 }
 
-fn run(job: &Job, out_dir: Option<&Path>, options: &Options) -> Result<Report, Failure> {
+fn run(job: &Job, arguments: &Compile, mut options: Options) -> Result<Report, Failure> {
+    options.includes = Some(job.includes.clone());
+    let options = &options;
     let (name, bytes) = (files::display_name(job.input), files::read(job.input)?);
     let source = Source::new(&name, &bytes);
     let shared = if job.outputs.len() > 1 { Some(Module::parse(source, options)?) } else { None };
     let translate = |&(target, _): &(Target, PathBuf)| match &shared {
         Some(module) if target != Target::Ast => module.clone().write(target, options),
+        _ if arguments.preprocess => polyshade::preprocess(source, options),
         _ => polyshade::compile(source, target, options),
     };
     let outputs = job.outputs.iter().map(translate).collect::<Result<Vec<_>, _>>()?;
-    if let Some(directory) = out_dir {
+    if let Some(directory) = &arguments.out_dir {
         std::fs::create_dir_all(directory)
             .map_err(|error| Failure::Io(format!("cannot create `{}`: {error}", directory.display())))?;
     }

@@ -1,14 +1,23 @@
 //! The flags that every command takes, and the library's options that they stand for.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use clap::{Args, ValueEnum};
-use polyshade::{Environment, Language, Options, OverrideValue, Safety, Stage};
+use polyshade::{
+    BufferLayout, Environment, HlslVersion, Language, Options, OverrideValue, RegisterClass, RegisterShift, Safety,
+    Stage,
+};
 
 use crate::arguments::one_of;
+use crate::includes::Folders;
 
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]
     input: InputFlags,
+    #[command(flatten)]
+    hlsl: HlslFlags,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -31,6 +40,38 @@ struct InputFlags {
     /// Accept the WGSL that native wgpu programs use beyond WebGPU
     #[arg(long)]
     native: bool,
+    /// Define a macro; without a value it is 1
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for included files in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_folders: Vec<PathBuf>,
+    /// Assign the bindings and locations that GLSL leaves out
+    #[arg(long)]
+    auto_map: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "HLSL input")]
+struct HlslFlags {
+    /// The version of the language
+    #[arg(long, value_name = "YEAR", default_value = "2021", value_parser = one_of(HlslVersion::ALL, HlslVersion::name))]
+    hlsl_version: HlslVersion,
+    /// Make `half` 16 bits wide, and allow `float16_t`, `int16_t` and `uint16_t`
+    #[arg(long = "enable-16bit-types")]
+    enable_16bit_types: bool,
+    /// How buffers are laid out
+    #[arg(long, default_value = "relaxed", value_parser = one_of(BufferLayout::ALL, BufferLayout::name))]
+    layout: BufferLayout,
+    /// Make matrices row-major where the source does not say
+    #[arg(long)]
+    row_major: bool,
+    /// Add to the registers of one letter, in one space or all, as in `t=100` or `u,space1=200`
+    #[arg(long = "shift", value_name = "LETTER[,spaceN]=AMOUNT", value_parser = parse_shift)]
+    shifts: Vec<RegisterShift>,
+    /// Negate the y of the position that is written
+    #[arg(long)]
+    invert_y: bool,
 }
 
 #[derive(Args)]
@@ -75,14 +116,28 @@ enum SafetyRule {
 }
 
 impl Flags {
+    /// A new search for included files.
+    pub fn includes(&self) -> Arc<Folders> {
+        Arc::new(Folders::new(&self.input.include_folders))
+    }
+
     pub fn to_options(&self) -> Options {
-        let Self { input, output } = self;
+        let Self { input, hlsl, output } = self;
         let mut options = Options::default();
         options.language = input.from;
         options.stage = input.stage;
         options.entry = input.entry.clone();
         options.overrides = input.overrides.clone();
         options.native = input.native;
+        options.defines = input.defines.iter().map(|text| split_define(text)).collect();
+        options.includes = Some(self.includes());
+        options.auto_map = input.auto_map;
+        options.hlsl_version = hlsl.hlsl_version;
+        options.enable_16bit_types = hlsl.enable_16bit_types;
+        options.layout = hlsl.layout;
+        options.row_major = hlsl.row_major;
+        options.register_shifts = hlsl.shifts.clone();
+        options.invert_y = hlsl.invert_y;
         options.environment = output.target_env;
         options.optimize = output.optimize;
         options.debug_info = output.debug_info;
@@ -102,6 +157,22 @@ fn safety(rules: &[SafetyRule]) -> Safety {
         bound_loops: has(SafetyRule::Loops),
         keep_padding: has(SafetyRule::Padding),
     }
+}
+
+pub fn split_define(text: &str) -> (String, String) {
+    let (name, body) = text.split_once('=').unwrap_or((text, "1"));
+    (name.to_owned(), body.to_owned())
+}
+
+fn parse_shift(text: &str) -> Result<RegisterShift, &'static str> {
+    let parse = || {
+        let (registers, amount) = text.split_once('=')?;
+        let (letter, space) =
+            registers.split_once(",space").map_or((registers, None), |(letter, space)| (letter, Some(space)));
+        let class = RegisterClass::from_letter(letter.parse().ok()?)?;
+        Some(RegisterShift { class, space: space.map(str::parse).transpose().ok()?, amount: amount.parse().ok()? })
+    };
+    parse().ok_or("expected `b`, `s`, `t` or `u`, perhaps with a space, and an amount, as in `t=100` or `u,space1=200`")
 }
 
 fn parse_override(text: &str) -> Result<(String, OverrideValue), &'static str> {

@@ -5,6 +5,7 @@ mod batch;
 mod compile;
 mod files;
 mod flags;
+mod includes;
 mod run;
 
 use std::process::ExitCode;

@@ -469,6 +469,7 @@ opcodes! {
     ImageOf "image_of" Pure Custom;
     /// [`ImageOperands`](crate::ImageOperands). One float for a depth texture or a comparison, or else four
     /// components. Without a level or gradients it takes derivatives, so it is for stages that have them.
+    /// This, `Gather` and `ImageLoad` may instead give a struct of a `u32` residency code and that result.
     Sample "sample" Convergent Custom;
     /// [`ImageOperands`](crate::ImageOperands). `Sample` at level zero, at least half a texel from each edge.
     SampleClampedToEdge "sample_clamped_to_edge" Pure Custom;

@@ -3,6 +3,7 @@
 use polyshade_base::{Diagnostic, Diagnostics, FileId, SourceMap, Span, limits};
 use polyshade_ir::Module;
 
+use crate::cfamily::Unit;
 use crate::output::Code;
 use crate::{Language, Options, Output, Report, Source};
 
@@ -23,6 +24,7 @@ pub(crate) fn read(source: Source, language: Language, options: &Options) -> Res
         let (text, start) = (&sources.files[file].text, sources.files[file].start);
         let module = match language {
             Language::Wgsl => checked(polyshade_wgsl_in::lower(&sources.files[file], wgsl(options), diagnostics)?),
+            Language::Hlsl => checked(Unit { source, language, options, file }.lower(sources, diagnostics)?),
             Language::SpirvAssembly => polyshade_spirv::assemble(text, start, options.environment)
                 .and_then(|assembly| polyshade_spirv::read(&assembly.words, &assembly.spans)),
             Language::Ir => polyshade_ir::text::parse(text, start).and_then(verified),
@@ -38,11 +40,21 @@ pub(crate) fn syntax_tree(source: Source, options: &Options) -> Result<Output, R
         let file = add_text(source, language, sources, diagnostics)?;
         match language {
             Language::Wgsl => polyshade_wgsl_in::syntax_tree(&sources.files[file], wgsl(options), diagnostics),
+            Language::Hlsl => Unit { source, language, options, file }.syntax_tree(sources, diagnostics),
             _ => {
                 diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no syntax tree", language.name())));
                 None
             }
         }
+    })?;
+    Ok(Output { code: Code::Text(text), warnings })
+}
+
+pub(crate) fn preprocessed_text(source: Source, options: &Options) -> Result<Output, Report> {
+    let language = language(source, options)?;
+    let (text, warnings) = run(source, |sources, diagnostics| {
+        let file = add_text(source, language, sources, diagnostics)?;
+        Unit { source, language, options, file }.preprocessed_text(sources, diagnostics)
     })?;
     Ok(Output { code: Code::Text(text), warnings })
 }

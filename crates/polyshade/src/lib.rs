@@ -19,7 +19,9 @@
 
 mod back;
 mod binary;
+mod cfamily;
 mod front;
+mod includes;
 mod module;
 mod numbers;
 mod options;
@@ -29,10 +31,12 @@ mod run;
 mod source;
 mod target;
 
+pub use includes::Includes;
 pub use module::Module;
 pub use numbers::encode_numbers;
 pub use options::{Options, OverrideValue};
 pub use output::Output;
+pub use polyshade_hlsl_in::{BufferLayout, RegisterClass, RegisterShift, Version as HlslVersion};
 pub use polyshade_ir::{Stage, TexelFormat};
 pub use polyshade_passes::Safety;
 pub use polyshade_spirv::Environment;
@@ -49,11 +53,16 @@ pub fn compile(source: Source, target: Target, options: &Options) -> Result<Outp
     }
 }
 
+/// The text of HLSL or GLSL after preprocessing.
+pub fn preprocess(source: Source, options: &Options) -> Result<Output, Report> {
+    front::preprocessed_text(source, options)
+}
+
 /// Reports every error in a shader, or gives its warnings.
 ///
 /// WGSL gets the checks of pipeline creation only if the options name an entry point or an override.
 pub fn check(source: Source, options: &Options) -> Result<Report, Report> {
-    let module = Module::parse(source, options)?;
+    let module = Module::parse(source, &Options { check_unreached: true, ..options.clone() })?;
     match module.language() {
         Language::Wgsl if options.entry.is_none() && options.overrides.is_empty() => Ok(module.warnings().clone()),
         Language::Wgsl => Ok(module.specialize(options)?.warnings().clone()),

@@ -1,10 +1,11 @@
 //! Everything that can be chosen about a compilation.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use polyshade_passes::specialize::Number;
 
-use crate::{Environment, Language, Safety, Stage};
+use crate::{BufferLayout, Environment, HlslVersion, Includes, Language, RegisterShift, Safety, Stage};
 
 /// How to read, specialize and write a shader. Start from [`Options::default`] and set fields.
 ///
@@ -20,6 +21,27 @@ pub struct Options {
     pub entry: Option<String>,
     /// Accepts the WGSL that native wgpu programs use beyond WebGPU.
     pub native: bool,
+
+    /// Macros for HLSL and GLSL: a name, with its parameters if it has any, and a body.
+    pub defines: Vec<(String, String)>,
+    /// Where `#include` finds files. Without it, none are found.
+    pub includes: Option<Arc<dyn Includes>>,
+    /// Assigns the bindings and locations that GLSL leaves out. HLSL's are always assigned.
+    pub auto_map: bool,
+    /// Negates the `y` of the position that HLSL writes, as Vulkan's axis points the other way from Direct3D's.
+    pub invert_y: bool,
+    /// The version of HLSL.
+    pub hlsl_version: HlslVersion,
+    /// Makes HLSL's `half` 16 bits wide, and allows `float16_t`, `int16_t` and `uint16_t`.
+    pub enable_16bit_types: bool,
+    /// How HLSL's buffers are laid out.
+    pub layout: BufferLayout,
+    /// Makes HLSL's matrices row-major where the source does not say.
+    pub row_major: bool,
+    /// What is added to HLSL's registers to make bindings of them. The last that applies counts.
+    pub register_shifts: Vec<RegisterShift>,
+    /// Also checks the HLSL functions that no entry point reaches, as [`check`](crate::check) does.
+    pub check_unreached: bool,
 
     /// Values for overrides and specialization constants, each keyed by its name or its id.
     pub overrides: Vec<(String, OverrideValue)>,

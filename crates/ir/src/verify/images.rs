@@ -26,7 +26,10 @@ impl Use<'_> {
             (Op::ImageLevels | Op::ImageSamples, [], _) => Ok(Type::U32),
             (op, ..) if (Op::Sample..=Op::QueryLevel).contains(&op) => {
                 self.address(image, is_combined)?;
-                self.texel(image)
+                let texel = self.texel(image)?;
+                let is_sparse =
+                    matches!(types.members(self.ty), [status, read] if status.ty == Type::U32 && read.ty == texel);
+                Ok(if is_sparse && matches!(op, Op::Sample | Op::Gather | Op::ImageLoad) { self.ty } else { texel })
             }
             _ => Err(OPERANDS),
         }

@@ -16,6 +16,13 @@ pub struct Report {
     pub(crate) diagnostics: Diagnostics,
 }
 
+/// No errors and no warnings.
+impl Default for Report {
+    fn default() -> Self {
+        Self::new("", SourceMap::default(), Diagnostics::default())
+    }
+}
+
 struct Shared {
     name: String,
     sources: SourceMap,

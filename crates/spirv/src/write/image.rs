@@ -227,8 +227,33 @@ impl Writer<'_> {
             (_, true, true) => Spv::ImageSampleDrefExplicitLod,
         };
         let texel = if compares && op == Op::Sample { texel_type(image).component() } else { texel_type(image) };
-        let id = self.emit(opcode, texel, &extras.after(&required));
-        self.narrow_texel(texel, ty, id)
+        self.read_texel(opcode, texel, ty, &extras.after(&required))
+    }
+
+    /// Writes an instruction that gives `texel`, or if `ty` is a struct, its sparse form.
+    fn read_texel(&mut self, opcode: Spv, texel: Type, ty: Type, operands: &[Id]) -> Id {
+        let Some(wanted) = self.module.types.members(ty).get(1).map(|member| member.ty) else {
+            let id = self.emit(opcode, texel, operands);
+            return self.narrow_texel(texel, ty, id);
+        };
+        self.require(Capability::SparseResidency);
+        let sparse = match opcode {
+            Spv::ImageSampleImplicitLod => Spv::ImageSparseSampleImplicitLod,
+            Spv::ImageSampleExplicitLod => Spv::ImageSparseSampleExplicitLod,
+            Spv::ImageSampleDrefImplicitLod => Spv::ImageSparseSampleDrefImplicitLod,
+            Spv::ImageSampleDrefExplicitLod => Spv::ImageSparseSampleDrefExplicitLod,
+            Spv::ImageGather => Spv::ImageSparseGather,
+            Spv::ImageDrefGather => Spv::ImageSparseDrefGather,
+            Spv::ImageFetch => Spv::ImageSparseFetch,
+            _ => Spv::ImageSparseRead,
+        };
+        let members = [self.type_id(Type::U32), self.type_id(texel)];
+        let both = self.pooled_type(Spv::TypeStruct as u32, &members);
+        let both = self.emit_as(sparse as u32, both, operands);
+        let status = self.emit(Spv::CompositeExtract, Type::U32, &[both, 0]);
+        let read = self.emit(Spv::CompositeExtract, texel, &[both, 1]);
+        let read = self.narrow_texel(texel, wanted, read);
+        self.emit(Spv::CompositeConstruct, ty, &[status, read])
     }
 
     fn sampling_extras(&mut self, op: Op, operands: &ImageOperands) -> Extras {
@@ -311,12 +336,8 @@ impl Writer<'_> {
             self.body.put(Spv::ImageWrite, &extras.after(&[slot.id, position, value]));
             return 0;
         }
-        let id = self.emit(
-            if is_fetched { Spv::ImageFetch } else { Spv::ImageRead },
-            texel,
-            &extras.after(&[slot.id, position]),
-        );
-        self.narrow_texel(texel, ty, id)
+        let opcode = if is_fetched { Spv::ImageFetch } else { Spv::ImageRead };
+        self.read_texel(opcode, texel, ty, &extras.after(&[slot.id, position]))
     }
 
     /// A level or a sample as a 32-bit integer; zero if it is absent.

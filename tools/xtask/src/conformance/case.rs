@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use polyshade::{Environment, Language, Options, Stage};
+use polyshade::{BufferLayout, Environment, HlslVersion, Language, Options, Stage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -115,6 +115,16 @@ impl Case {
         options.entry = self.entry.clone();
         options.native = self.has_tag("naga-ext");
         options.environment = self.env.as_deref().and_then(Environment::from_name).unwrap_or_default();
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let option = |name: &str| self.options.get(name).map(text).unwrap_or_default();
+        options.defines = self.defines.iter().map(|(name, body)| (name.clone(), text(body))).collect();
+        options.includes = Some(std::sync::Arc::new(self.files.clone()));
+        options.hlsl_version =
+            HlslVersion::ALL.iter().copied().find(|it| it.name() == option("hlsl-version")).unwrap_or_default();
+        options.layout = BufferLayout::ALL.iter().copied().find(|it| it.name() == option("layout")).unwrap_or_default();
+        options.enable_16bit_types = option("enable-16bit-types") == "true";
+        options.row_major = option("row-major") == "true";
+        options.auto_map = option("auto-map") == "true";
         for (key, value) in self.overrides.iter().flatten() {
             options.overrides.push((key.clone(), value.to_string().parse()?));
         }

@@ -1,0 +1,78 @@
+//! Hands HLSL and GLSL to their front ends, which share a preprocessor.
+
+use std::sync::Arc;
+
+use polyshade_base::{Diagnostic, Diagnostics, FileId, SourceMap, Span, limits};
+use polyshade_cfamily::preprocess::Resolver;
+use polyshade_ir::Module;
+
+use crate::{Includes, Language, Options, Source};
+
+/// A source that is about to be read.
+pub(crate) struct Unit<'a> {
+    pub source: Source<'a>,
+    pub language: Language,
+    pub options: &'a Options,
+    pub file: FileId,
+}
+
+impl Unit<'_> {
+    pub fn lower(&self, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<Module> {
+        let mut module = polyshade_hlsl_in::lower(sources, self.file, &self.hlsl(), &self.resolver(), diagnostics)?;
+        polyshade_passes::legalize(&mut module).map_err(|error| diagnostics.push(error)).ok()?;
+        Some(module)
+    }
+
+    pub fn syntax_tree(&self, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<String> {
+        polyshade_hlsl_in::syntax_tree(sources, self.file, &self.hlsl(), &self.resolver(), diagnostics)
+    }
+
+    pub fn preprocessed_text(&self, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<String> {
+        match self.language {
+            Language::Hlsl => {
+                polyshade_hlsl_in::preprocessed_text(sources, self.file, &self.hlsl(), &self.resolver(), diagnostics)
+            }
+            other => {
+                diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no preprocessor", other.name())));
+                None
+            }
+        }
+    }
+
+    fn resolver(&self) -> Decoder<'_> {
+        Decoder(self.options.includes.as_deref())
+    }
+
+    fn hlsl(&self) -> polyshade_hlsl_in::Options<'_> {
+        let options = self.options;
+        polyshade_hlsl_in::Options {
+            stage: options.stage.or_else(|| self.source.stage()),
+            entry: options.entry.as_deref(),
+            defines: &options.defines,
+            version: options.hlsl_version,
+            enable_16bit_types: options.enable_16bit_types,
+            layout: options.layout,
+            row_major: options.row_major,
+            shifts: &options.register_shifts,
+            invert_y: options.invert_y,
+            spirv_minor_version: options.environment.spirv_minor_version(),
+            check_unreached: options.check_unreached,
+        }
+    }
+}
+
+/// Turns included files into text, as the main file is.
+struct Decoder<'a>(Option<&'a dyn Includes>);
+
+impl Resolver for Decoder<'_> {
+    fn find(&self, name: &str, includer: &str, angled: bool) -> Option<String> {
+        self.0?.find(name, includer, angled)
+    }
+
+    fn read(&self, path: &str) -> Result<Arc<str>, String> {
+        match self.0.map_or(Ok(Vec::new()), |includes| includes.read(path))? {
+            bytes if bytes.len() < limits::SOURCE_BYTES => Ok(encoding_rs::UTF_8.decode(&bytes).0.into()),
+            _ => Err(crate::front::too_large().message),
+        }
+    }
+}
