@@ -45,13 +45,17 @@ impl Simplifier<'_, '_> {
             }
             (Op::Swizzle, &[vector, swizzle]) => {
                 let picked = (0..ty.rows()).map(|lane| Swizzle::from_operand(swizzle).get(lane));
+                if let Some((Op::Swizzle, inner)) = self.definition(vector) {
+                    let both = Swizzle::new(picked.map(|lane| Swizzle::from_operand(inner[1]).get(lane)));
+                    return Some(self.compute(op, flags, ty, &[inner[0], both.to_operand()]));
+                }
                 let origins: Origins = picked.map(|lane| self.origin(vector, lane)).collect();
                 self.gather(ty, &origins, Some(vector))
             }
             (Op::Insert, &[whole, part, position]) if ty.is_numeric() => {
                 let count = self.stream.module.types.part_count(ty)?;
                 let mut origins: Origins = (0..count).map(|position| self.origin(whole, position)).collect();
-                origins[position.payload()] = self.origin_of_value(part);
+                origins[position.payload()] = Origin::Value(part);
                 self.gather(ty, &origins, None).or_else(|| self.insert_past_overwritten(flags, ty, operands))
             }
             (Op::Construct, &[whole]) if ty.is_numeric() => Some(whole),
