@@ -77,6 +77,7 @@ impl Cursor {
     pub fn rest_of_line<'t>(&mut self, text: &'t str) -> &'t str {
         let (bytes, start) = (text.as_bytes(), self.at);
         let mut end = start;
+        self.skip_space(bytes);
         while !self.starts_line && self.at < bytes.len() {
             match bytes[self.at] {
                 b'"' => self.at = quoted_end(bytes, self.at).unwrap_or(self.at + 1),

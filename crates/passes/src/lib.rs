@@ -4,6 +4,7 @@
 //! functions that the entry points reach. A pass first scans for work, and rebuilds only the functions that have some.
 
 pub mod exits;
+mod interlock;
 pub mod local;
 pub mod memory;
 mod optimize;

@@ -23,10 +23,11 @@ static EXPANSIONS: Expansions = Expansions::GUARDS
 /// an exit is one of: `Continue` of the innermost loop, or `Break` from the innermost loop, from the innermost switch
 /// with no loop between, or from the `If` directly around it.
 pub fn prepare_for_spirv(module: &mut Module, safety: &Safety, optimizes: bool) -> Result<(), Diagnostic> {
+    crate::interlock::enclose(module);
     let program = &mut Program::new(module);
     pointers::specialize(program, |argument| match argument {
         Argument::Pointer { space, is_whole } => {
-            is_whole && matches!(space, Space::Function | Space::Private | Space::Handle | Space::Raw(_))
+            is_whole && matches!(space, Space::Function | Space::Private | Space::Handle)
         }
         Argument::Handle => true,
     })?;

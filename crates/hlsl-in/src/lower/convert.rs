@@ -44,17 +44,15 @@ impl Lowerer<'_> {
         }
         let (source, target) = (self.types.decayed(from), self.types.decayed(to));
         if source.is_numeric() && target.is_numeric() {
-            // Only an integer with a cast, or the same enum, becomes an enum.
-            let is_allowed = target == to || is_cast;
+            let is_allowed = target == to || source == from || is_cast;
             let is_flat = is_cast && source.lanes() >= target.lanes() && !(source.is_matrix() && target.is_matrix());
             return (is_allowed && (can_reshape(source, target) || is_flat)).then_some(Conversion::Numeric);
         }
         self.complete(from, Span::NONE).ok()?;
         self.complete(to, Span::NONE).ok()?;
         match (self.types.kind(from), self.types.kind(to)) {
-            (Kind::Heap { is_element: true, has_samplers }, _) => {
-                let is_sampler = self.types.object(to).is_some_and(|it| matches!(it.object, Object::Sampler { .. }));
-                return (self.types.is_resource(to) && is_sampler == has_samplers).then_some(Conversion::FromHeap);
+            (Kind::Heap { is_element: true, .. }, _) => {
+                return self.types.is_resource(to).then_some(Conversion::FromHeap);
             }
             (Kind::Object(Instance { object: Object::Buffer(Buffer::Constant | Buffer::Texture), element, .. }), _)
                 if !self.types.is_resource(to) =>

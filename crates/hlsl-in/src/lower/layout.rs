@@ -30,6 +30,14 @@ impl Rules {
         Self { is_scalar, is_relaxed: layout == BufferLayout::Relaxed, ..Self::SCALAR }
     }
 
+    /// Whether `ty` is a matrix of one row or column whose scalars each start a register.
+    pub fn scatters(self, ty: Ty, is_row_major: bool) -> bool {
+        self.shares_padding
+            && ty.is_matrix()
+            && !ty.has_rows()
+            && (if is_row_major { ty.rows() } else { ty.columns() }) > 1
+    }
+
     pub fn constant(layout: BufferLayout) -> Self {
         match layout {
             BufferLayout::Scalar => Self::SCALAR,
@@ -71,6 +79,13 @@ impl Lowerer<'_> {
                         self.builder.module.layouts.intern(LayoutKind::Matrix { stride, row_major: !by_rows });
                 }
                 Ok(shape)
+            }
+            _ if rules.scatters(ty, is_row_major) => {
+                let failure = Failure::new(
+                    self.builder.span,
+                    format!("in Direct3D's layout, `{}` cannot be inside a struct in a constant buffer", self.show(ty)),
+                );
+                Err(failure.help("a vector can, or the matrix with the other majorness"))
             }
             (Kind::Numeric | Kind::Enum(..), _) => {
                 let ty = self.types.decayed(ty);

@@ -95,6 +95,8 @@ struct Context {
     function: Option<FunctionId>,
     this: Option<Operand>,
     result: Ty,
+    /// The local variable whose initializer this is.
+    initializing: Option<(Name, Ty)>,
     has_returned: bool,
     /// Whether the function's result is `precise`.
     is_precise: bool,
@@ -109,6 +111,7 @@ impl Context {
             function: None,
             this: None,
             result: Ty::VOID,
+            initializing: None,
             has_returned: false,
             is_precise: false,
             exits: Exits::default(),

@@ -84,18 +84,28 @@ impl Lowerer<'_> {
         {
             return Ok(Some(Meaning::Type(ty.with_base(base), Modifiers::empty())));
         }
-        let mut next = Some(self.context.scope);
-        while let Some(scope) = next {
-            if let Some(entity) = self.symbols.find(scope, name, self.context.position) {
-                return self.entity_meaning(entity, scope).map(Some);
-            }
-            next = self.symbols.scopes[scope].parent;
+        if let Some((entity, scope)) = self.find_outward(name) {
+            return self.entity_meaning(entity, scope).map(Some);
         }
         if let Word::Numeric(_) = self.words.of(name) {
             return Err(Failure::new(span, format!("`{}` needs 16-bit types", self.text(name)))
                 .help("`--enable-16bit-types` allows them"));
         }
-        Ok(self.built_in(ScopeId::global(), name))
+        let is_intrinsic = self.intrinsic_named(name).is_some();
+        match self.context.initializing {
+            // A variable can be read in its own initializer, and then holds nothing in particular.
+            Some((own, ty)) if own == name && !is_intrinsic => {
+                Ok(Some(Meaning::Value(Operand::place(ty, self.temporary(ty, None)?))))
+            }
+            _ => Ok(self.built_in(ScopeId::global(), name)),
+        }
+    }
+
+    /// The entity that `name` is in the current scope or one around it, and that scope.
+    #[inline]
+    pub(super) fn find_outward(&self, name: Name) -> Option<(EntityId, ScopeId)> {
+        std::iter::successors(Some(self.context.scope), |&scope| self.symbols.scopes[scope].parent)
+            .find_map(|scope| Some((self.symbols.find(scope, name, self.context.position)?, scope)))
     }
 
     fn built_in(&mut self, scope: ScopeId, name: Name) -> Option<Meaning> {

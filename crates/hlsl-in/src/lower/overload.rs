@@ -271,6 +271,7 @@ impl Lowerer<'_> {
             Conversion::Contents => cost::SPLAT,
             Conversion::ToBase => cost::PROMOTION * self.path_to_base(from, to)?.len() as u64,
             Conversion::Flat => cost::WIDENING,
+            Conversion::Numeric if !to.is_numeric() => cost::TRUNCATION,
             Conversion::Numeric => {
                 let source = self.types.decayed(from);
                 let shape = match source.lanes().cmp(&to.lanes()) {

@@ -173,6 +173,16 @@ impl Lowerer<'_> {
             return self.constant_integer(width).map(Some);
         }
         let Some((name, span)) = self.syntax.semantic(id) else { return Ok(None) };
+        // A field, or a global that the host fills, is no constant, and may not be resolved yet.
+        let is_constant = |entity: EntityId| {
+            let Entity { decl, state, .. } = self.symbols.entities[entity];
+            matches!(state, State::Resolved(_))
+                || self.syntax[decl].modifiers.contains(Modifiers::STATIC)
+                || matches!(self.syntax[decl].kind, DeclKind::Enumerator(_))
+        };
+        if !self.find_outward(name).is_some_and(|(entity, _)| is_constant(entity)) {
+            return Ok(None);
+        }
         Ok(match self.unqualified(name, span) {
             Ok(Some(Meaning::Value(operand))) if self.options.version >= crate::Version::V2021 => {
                 operand.as_value().and_then(|value| self.builder.module.integer(value))

@@ -44,7 +44,7 @@ pub struct Resource {
 pub struct Resources {
     pub all: Arena<ResourceId, Resource>,
     /// The view of a descriptor heap for each type that is taken from it.
-    heaps: HashMap<Ty, ResourceId>,
+    heaps: HashMap<(Ty, bool), ResourceId>,
     /// Whether the source uses counters at all. If not, a structured buffer need not carry one.
     has_counters: bool,
     counter_type: Option<Pointer>,
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
     /// A descriptor of a heap as a resource of `ty`.
     pub(super) fn heap_resource(&mut self, descriptor: Operand, ty: Ty) -> Outcome<Operand> {
         let has_samplers = matches!(self.types.kind(descriptor.ty), Kind::Heap { has_samplers: true, .. });
-        let resource = match self.resources.heaps.get(&ty) {
+        let resource = match self.resources.heaps.get(&(ty, has_samplers)) {
             Some(&resource) => resource,
             None => {
                 let name = self.intern(if has_samplers { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" });
@@ -104,7 +104,7 @@ impl Lowerer<'_> {
                 })
             }
         };
-        self.resources.heaps.insert(ty, resource);
+        self.resources.heaps.insert((ty, has_samplers), resource);
         Ok(Operand::new(ty, Repr::Bound(resource, self.load(descriptor)?)))
     }
 

@@ -194,7 +194,10 @@ impl Lowerer<'_> {
         if modifiers.contains(Modifiers::GROUPSHARED) {
             return fail(self.syntax[id].span, "only a global variable can be `groupshared`");
         }
-        let value = self.syntax.variable(id).1.map(|value| self.initializer(ty, value)).transpose()?;
+        self.context.initializing = Some((self.syntax[id].name, ty));
+        let value = self.syntax.variable(id).1.map(|value| self.initializer(ty, value)).transpose();
+        self.context.initializing = None;
+        let value = value?;
         self.builder.span = self.syntax[id].span;
         self.local(id, value.map_or(ty, |value| value.ty), modifiers, value).map(Meaning::Value)
     }

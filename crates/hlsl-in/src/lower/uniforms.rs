@@ -10,7 +10,7 @@ use super::layout::Rules;
 use super::resources::{Origin, ResourceId};
 use super::{Lowerer, Meaning, Operand, Repr};
 use crate::syntax::{Attr, DeclKind, Modifiers};
-use crate::types::{Buffer, Field, Instance, Object, Traits, Ty};
+use crate::types::{Buffer, Field, Instance, Kind, Object, Traits, Ty};
 
 /// The resources and other parts that one global struct may be split into.
 const BUNDLED: u32 = 1 << 12;
@@ -198,12 +198,34 @@ impl Lowerer<'_> {
         if !self.uniforms.blocks[block].variable.is_some() {
             self.uniforms.blocks[block].variable = self.block_variable(block)?;
         }
-        Ok(Operand::place(ty, self.builder.access_at(self.uniforms.blocks[block].variable, member)))
+        let Block { variable, ref fields, .. } = self.uniforms.blocks[block];
+        let stored = Operand::place(fields[member as usize].ty, self.builder.access_at(variable, member));
+        match stored.ty {
+            same if same == ty => Ok(stored),
+            matrix if matrix.has_rows() => self.load(stored).map(|value| self.transpose(matrix, value)),
+            _ => self.convert(stored, ty, true, self.builder.span),
+        }
+    }
+
+    /// The type as which a member of a block lies in memory, where no layout of its own type can say that: a
+    /// column-major matrix of integers is its transpose, and scalars that each start a register are an array.
+    fn stored_type(&mut self, ty: Ty, is_row_major: bool, rules: Rules) -> Ty {
+        match self.types.array(ty) {
+            Some((element, length)) if !self.types.innermost(ty).0.has_rows() => {
+                let element = self.stored_type(element, is_row_major, rules);
+                self.types.intern(Kind::Array(element, length))
+            }
+            _ if rules.scatters(ty, is_row_major) => self.types.intern(Kind::Array(ty.component(), ty.lanes())),
+            _ if ty.has_rows() && !ty.base().is_float() && !is_row_major => {
+                Ty::matrix(ty.base(), ty.columns(), ty.rows())
+            }
+            _ => ty,
+        }
     }
 
     fn block_variable(&mut self, block: BlockId) -> Outcome<Value> {
         let Block { decl, resource, ref fields, .. } = self.uniforms.blocks[block];
-        let (fields, span) = (fields.clone(), decl.map_or(self.builder.span, |decl| self.syntax[decl].span));
+        let (mut fields, span) = (fields.clone(), decl.map_or(self.builder.span, |decl| self.syntax[decl].span));
         let name = decl.map(|decl| self.syntax[decl].name).unwrap_or_else(|| self.intern("$Globals"));
         let space = match decl.map_or(Ok(None), |decl| self.unbound_space(decl))? {
             Some(space) => space,
@@ -214,12 +236,17 @@ impl Lowerer<'_> {
             }
             None => Space::Uniform,
         };
-        let layout = self.struct_shape(&fields, self.rules_of_constants(space))?.layout;
+        let rules = self.rules_of_constants(space);
+        for field in &mut fields {
+            field.ty = self.stored_type(field.ty, field.modifiers.is_row_major(), rules);
+        }
+        let layout = self.struct_shape(&fields, rules)?.layout;
         let members =
             fields.iter().map(|field| Ok(Member::new(field.name, self.lowered(field.ty)?))).collect::<Outcome<_>>()?;
         let pointee = self.builder.module.types.add_struct(Struct { name, members, is_block: false, span });
         let pointer = self.builder.module.types.pointer(Pointer { pointee, space, access: Access::Read, layout });
         let global = self.builder.module.globals.push(Global::new(name, pointer, span));
+        self.uniforms.blocks[block].fields = fields;
         if let Some(resource) = resource {
             self.resources.all[resource].variable = Some(global);
         }

@@ -44,9 +44,6 @@ impl Hlsl<'_> {
         let (token, at) = (self.parser.token(), self.parser.at);
         let mut decl = self.new_decl(DeclKind::Group(List::default()), token.name, token.span, head);
         if head.template.is_none() && self.parser.kind_at(at + 1) != ColonColon {
-            if matches!(self.word_at(at), Word::Numeric(_)) && head.site != Site::Member {
-                return Err(self.parser.expected("a name that is not a type"));
-            }
             decl.name = self.simple_name()?;
             return Ok(decl);
         }

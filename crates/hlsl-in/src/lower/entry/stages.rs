@@ -112,9 +112,6 @@ impl Lowerer<'_> {
         let decl = self.symbols.entities[signature.entity].decl;
         // The result comes before the `out` parameters in the order of locations.
         let result = match signature.result {
-            Ty::VOID if self.syntax.semantic(decl).is_some() && stage != Stage::Compute => {
-                return fail(self.syntax[decl].span, "a `void` result has no semantic");
-            }
             Ty::VOID => None,
             ty if stage > Stage::Fragment || stage == Stage::Geometry => {
                 bail!(self.syntax[decl].span, "a {} shader returns `void`, not `{}`", stage.name(), self.show(ty))
@@ -218,7 +215,8 @@ impl Lowerer<'_> {
             _ => (InputPoints, 1),
         };
         self.add_only_mode(mode, &[InputPoints, InputLines, InputLinesAdjacency, Triangles, InputTrianglesAdjacency])?;
-        let Some((element, _)) = self.types.array(parameter.ty).filter(|array| array.1 == count) else {
+        let fits = |&(element, length): &(Ty, u32)| length == count || self.types.leaves(element) == 0;
+        let Some((element, _)) = self.types.array(parameter.ty).filter(fits) else {
             bail!(self.builder.span, "this primitive is an array of {count} vertices");
         };
         let inner = self.declare_varying(element, parameter.decl, Site { arrayed: Some(count), ..Site::new(false) })?;

@@ -63,16 +63,23 @@ pub fn determinant(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
 
 pub fn transpose(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
     let (ty, values) = this.unify(call, call.args, Domain::Any)?;
-    let result = Ty::matrix(ty.base(), ty.columns(), ty.rows());
-    if !ty.has_rows() {
-        return Ok(Operand::value(result, values[0]));
+    Ok(this.transpose(ty, values[0]))
+}
+
+impl Lowerer<'_> {
+    pub(in crate::lower) fn transpose(&mut self, ty: Ty, value: Value) -> Operand {
+        let result = Ty::matrix(ty.base(), ty.columns(), ty.rows());
+        let lowered = self.numeric(result);
+        let transposed = if !ty.has_rows() {
+            value
+        } else if ty.base().is_float() {
+            self.builder.folded(Op::Transpose, lowered, &[value])
+        } else {
+            let rows: Values = (0..ty.columns()).map(|index| column(self, ty, value, index)).collect();
+            self.builder.folded(Op::Construct, lowered, &rows)
+        };
+        Operand::value(result, transposed)
     }
-    let lowered = this.numeric(result);
-    if ty.base().is_float() {
-        return Ok(Operand::value(result, this.builder.folded(Op::Transpose, lowered, &values)));
-    }
-    let rows: Values = (0..ty.columns()).map(|index| column(this, ty, values[0], index)).collect();
-    Ok(Operand::value(result, this.builder.folded(Op::Construct, lowered, &rows)))
 }
 
 fn column(this: &mut Lowerer, ty: Ty, matrix: Value, index: u32) -> Value {
