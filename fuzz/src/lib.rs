@@ -31,3 +31,13 @@ pub fn translate(bytes: &[u8], language: Language) {
     let dispatch = (0..4).fold(Dispatch::new([1, 1, 1]), |dispatch, binding| dispatch.buffer((0, binding), [1; 256]));
     drop(module.run(dispatch.step_limit(2000), &options).map(|run| run.to_string()));
 }
+
+/// Preprocesses `bytes` as HLSL and as GLSL. They can include themselves as `a`.
+pub fn preprocess(bytes: &[u8]) {
+    let mut options = Options::default();
+    let files = std::collections::BTreeMap::from([("a".to_owned(), String::from_utf8_lossy(bytes).into_owned())]);
+    options.includes = Some(std::sync::Arc::new(files));
+    for name in ["input.hlsl", "input.frag"] {
+        drop(polyshade::preprocess(Source::new(name, bytes), &options).map_err(|report| report.to_string()));
+    }
+}

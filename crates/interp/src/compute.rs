@@ -2,7 +2,7 @@
 //! where it decides something or leaves the invocation.
 
 use polyshade_ir::eval::{self, Numeric, Status};
-use polyshade_ir::{Op, Signature, Swizzle, Type, Value};
+use polyshade_ir::{Op, Scalar, Signature, Swizzle, Type, Value};
 use smallvec::SmallVec;
 
 use crate::machine::{Lane, Machine, Step};
@@ -56,12 +56,15 @@ impl Machine<'_, '_> {
     }
 
     fn evaluate(&mut self, op: Op, ty: Type, operands: &[Value]) -> Step {
-        let is_numeric = operands.iter().all(|&operand| self.type_of(operand).is_numeric());
-        let numerics = is_numeric
-            .then(|| operands.iter().map(|&operand| self.numeric(operand)).collect::<SmallVec<[Numeric; 4]>>());
+        let flushes =
+            self.plan.settings.flushes_subnormals && !matches!(op, Op::Bitcast | Op::Neg | Op::Abs | Op::Transpose);
+        let flush = |value: Numeric| if flushes { without_subnormals(value) } else { value };
+        let numeric = |&operand: &Value| self.type_of(operand).is_numeric().then(|| flush(self.numeric(operand)));
+        let numerics: Option<SmallVec<[Numeric; 4]>> = operands.iter().map(numeric).collect();
         let Some((result, status)) = numerics.and_then(|numerics| eval::apply(op, ty, &numerics)) else {
             return self.stop(format!("the interpreter cannot run this `{}`", op.name()));
         };
+        let result = flush(result);
         let is_lanewise = (matches!(op.signature(), Signature::Same(..) | Signature::Test(..) | Signature::First(_))
             || op == Op::Convert)
             && !(Op::Dot..=Op::Refract).contains(&op)
@@ -94,4 +97,11 @@ fn is_undefined(op: Op, ty: Type, status: Status) -> bool {
             Op::ShiftLeft | Op::ShiftRight => status == Status::ShiftTooFar,
             _ => false,
         }
+}
+
+fn without_subnormals(value: Numeric) -> Numeric {
+    let is_subnormal = |lane: u64| value.scalar() == Scalar::F32 && f32::from_bits(lane as u32).is_subnormal();
+    Numeric::from_fn(value.ty, |index| {
+        value.lane(index) & if is_subnormal(value.lane(index)) { 1 << 31 } else { u64::MAX }
+    })
 }

@@ -60,6 +60,8 @@ pub struct Settings {
     pub clamps_indices: bool,
     /// Whether the language zeroes workgroup memory.
     pub zeroes_workgroup_memory: bool,
+    /// Whether arithmetic takes and gives zero in place of a subnormal `f32`, as Direct3D's does.
+    pub flushes_subnormals: bool,
 }
 
 /// Runs `entry`, a compute entry point of a module that has no deferred values left, and returns what it printed.

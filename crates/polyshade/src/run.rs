@@ -129,6 +129,7 @@ impl Module {
             subgroup_size: dispatch.subgroup_size,
             step_limit: dispatch.step_limit,
             clamps_indices: safety.clamp_indices,
+            flushes_subnormals: module.language == Language::Hlsl,
             zeroes_workgroup_memory: safety.zero_workgroup_memory || module.language == Language::Wgsl,
         };
         let outcome = polyshade_interp::run(&module.ir, entry, &settings, &mut dispatch.resources, &mut findings);

@@ -4,6 +4,7 @@ mod conformance;
 mod generate;
 mod grammar;
 mod peers;
+mod render;
 mod vulkan;
 
 use std::path::PathBuf;
@@ -18,6 +19,8 @@ enum Command {
     Conformance(conformance::Arguments),
     /// Write random programs whose results are known, as cases
     Generate(generate::Arguments),
+    /// Draw a scene from each language and through each target, and compare the pictures
+    Render,
     /// Do jobs on Vulkan for the other commands
     #[command(hide = true)]
     Vulkan,
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<ExitCode> {
     let succeeded = match Command::parse() {
         Command::Conformance(arguments) => conformance::run(&arguments)?,
         Command::Generate(arguments) => generate::run(&arguments).map(|()| true)?,
+        Command::Render => render::run()?,
         Command::Vulkan => vulkan::serve().map(|()| true)?,
         // A crate of its own, since it needs the release profile and the peers' libraries.
         Command::Bench { arguments } => {

@@ -109,7 +109,8 @@ impl Floats<'_> {
             }
             Op::SmoothStep | Op::SmoothStepTotal => {
                 let (offset, span) = (self.round(c - a), self.round(b - a));
-                let t = self.round(offset / span).clamp(0.0, 1.0);
+                // With both edges at `x` this is NaN, which a GPU saturates to zero.
+                let t = self.round(offset / span).max(0.0).clamp(0.0, 1.0);
                 t * t * (3.0 - 2.0 * t)
             }
             Op::QuantizeToF16 => {

@@ -102,6 +102,10 @@ impl Route {
             Language::from_name(target.name()).with_context(|| format!("`{}` cannot be read back", target.name()))?,
         );
         (options.environment, options.native) = (shader.options.environment, shader.options.native);
+        if matches!(target, Target::Hlsl | Target::Glsl) {
+            options.stage = shader.options.stage.or(Some(Stage::Compute));
+            options.entry = shader.options.entry.filter(|_| target == Target::Hlsl);
+        }
         if target != Target::Wgsl {
             options.safety = Some(Safety::ARITHMETIC);
         }

@@ -119,6 +119,8 @@ impl Simplifier<'_, '_> {
         if let Some(values) = origins.iter().map(value_of).collect::<Option<Operands>>() {
             return Some(self.pure(Op::Construct, ty, &values));
         }
+        let traced = |origin: &Origin| value_of(origin).map_or(*origin, |value| self.origin_of_value(value));
+        let origins: Origins = origins.iter().map(traced).collect();
         let source = origins
             .iter()
             .find_map(|origin| if let Origin::Part(source, _) = *origin { Some(source) } else { None })?;
@@ -126,7 +128,7 @@ impl Simplifier<'_, '_> {
             Origin::Part(from, position) => (from == source).then_some(position),
             Origin::Value(value) => self.is_undefined(value).then_some(own),
         };
-        let positions: SmallVec<[u32; 4]> = (0..).zip(origins).map(position_in_source).collect::<Option<_>>()?;
+        let positions: SmallVec<[u32; 4]> = (0..).zip(&origins).map(position_in_source).collect::<Option<_>>()?;
         let source_type = self.stream.type_of(source);
         if source_type == ty && positions.iter().copied().eq(0..positions.len() as u32) {
             return Some(source);
