@@ -80,7 +80,7 @@ fn compile(route: Route, language: Language, stage: Stage, source: &[u8]) -> Res
 
 fn draw(driver: &mut Driver, modules: [Vec<u8>; 2]) -> Result<Vec<u8>> {
     let [vertex, fragment] =
-        modules.map(|module| Some((entry_points(&module).next()?, Bytes(module))).map(|(name, bytes)| (bytes, name)));
+        modules.map(|module| entry_points(&module).next().map(|name| (Bytes(module.clone()), name)));
     let numbers = |list| polyshade::encode_numbers(list).map(Bytes).map_err(anyhow::Error::msg);
     let camera =
         Buffer { set: 0, binding: 0, kind: BufferKind::Uniform, format: None, size: 0, data: numbers(CAMERA)? };
