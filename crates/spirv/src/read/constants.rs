@@ -4,22 +4,24 @@ use polyshade_ir::eval::{self, Status};
 use polyshade_ir::{ConstantKind, Op, Override, Scalar, Type, TypeKind, Value};
 use spirv::{Decoration, Op as Spv};
 
-use super::{Definition, Id, Operands, Reader, Result, fault, malformed, mistyped};
+use super::{Id, Operands, Reader, Result, fault, malformed, mistyped};
 
 impl Reader<'_, '_> {
-    pub(super) fn declare_constant(&mut self, op: Spv, id: Id, ty: Id, operands: &[u32]) -> Result<Definition> {
+    pub(super) fn declare_constant(&mut self, op: Spv, id: Id, ty: Id, operands: &[u32]) -> Result<Value> {
         let ty = self.ty(ty)?;
-        let value = match (op, operands) {
+        let is_raw = matches!(self.builder.kind(ty), TypeKind::Raw(_));
+        Ok(match (op, operands) {
             (Spv::Constant | Spv::ConstantTrue | Spv::ConstantFalse, _) => self.scalar_constant(op, ty, operands)?,
             (Spv::SpecConstant | Spv::SpecConstantTrue | Spv::SpecConstantFalse, _) => {
                 self.declare_override(op, id, ty, operands)?
             }
             (Spv::ConstantNull, _) => self.builder.zero(ty),
             (Spv::Undef, _) => self.builder.module.constants.undefined(ty).into(),
-            (Spv::ConstantComposite | Spv::SpecConstantComposite, _)
-                if matches!(self.builder.kind(ty), TypeKind::Raw(_)) =>
-            {
-                return Ok(Definition::Repeated(self.at));
+            (Spv::ConstantComposite | Spv::SpecConstantComposite, _) if is_raw => {
+                self.deferred_operation(Spv::CompositeConstruct, ty, operands)?
+            }
+            (Spv::ConstantCompositeReplicateEXT | Spv::SpecConstantCompositeReplicateEXT, _) if is_raw => {
+                self.deferred_operation(Spv::CompositeConstructReplicateEXT, ty, operands)?
             }
             (Spv::ConstantComposite | Spv::SpecConstantComposite, parts) => self.composite_constant(ty, parts)?,
             (Spv::ConstantCompositeReplicateEXT | Spv::SpecConstantCompositeReplicateEXT, &[part]) => {
@@ -37,8 +39,7 @@ impl Reader<'_, '_> {
                 self.defer(value)?
             }
             _ => return Err(fault("is not supported outside a function")),
-        };
-        Ok(Definition::Value(value))
+        })
     }
 
     fn scalar_constant(&mut self, op: Spv, ty: Type, words: &[u32]) -> Result<Value> {
