@@ -181,3 +181,10 @@ fn a_counter_that_stays_in_range_needs_no_clamp() {
 fn a_resource_stays_in_the_interface_when_its_last_use_goes() {
     assert!(compile("_ = input.x * 2;", "", Target::SpirvAssembly).contains("OpDecorate %input Binding 1"));
 }
+
+#[test]
+fn a_loop_goes_if_it_does_nothing_but_stays_if_it_may_be_waiting() {
+    let loops =
+        |test: &str| compile(&format!("for (var i = 0; {test}; i++) {{}}"), "", Target::Ir).matches("loop").count();
+    assert_eq!([loops("i < i32(input.x)"), loops("data[0] == 0")], [0, 1]);
+}

@@ -2,8 +2,9 @@
 //!
 //! Everything is dead until an effect needs it, so a cycle of phis goes too.
 
-use polyshade_ir::{Builder, Effect, Flags, FunctionId, Op, Outline, Value};
+use polyshade_ir::{Builder, Effect, Flags, FunctionId, Module, Op, Outline, Value};
 
+use super::memory::is_shared;
 use super::stream::{Stream, rebuild};
 
 struct Liveness<'a> {
@@ -18,7 +19,7 @@ struct Liveness<'a> {
 /// Sweeps `function`.
 pub fn run(builder: &mut Builder, function: FunctionId) {
     rebuild(builder, function, |mut stream| {
-        let is_live = Liveness::of(stream.outline);
+        let is_live = Liveness::of(stream.module, stream.outline);
         (0..is_live.len()).for_each(|index| copy_if_live(&mut stream, &is_live, index));
     });
 }
@@ -54,21 +55,21 @@ fn copy_if_live(stream: &mut Stream, is_live: &[bool], index: usize) {
 }
 
 impl<'a> Liveness<'a> {
-    fn of(outline: &'a Outline<'a>) -> Vec<bool> {
+    fn of(module: &Module, outline: &'a Outline<'a>) -> Vec<bool> {
         let count = outline.code.len();
         let (first_follower, next_follower) = (vec![None; count], vec![None; count]);
         let mut this =
             Self { outline, is_live: vec![false; count], pending: Vec::new(), first_follower, next_follower };
-        this.find_effects();
+        this.find_effects(module);
         while let Some(index) = this.pending.pop() {
             this.spread(index);
         }
         this.is_live
     }
 
-    fn find_effects(&mut self) {
+    fn find_effects(&mut self, module: &Module) {
         let (outline, code) = (self.outline, self.outline.code);
-        let mut variables = vec![None; code.len()];
+        let (mut variables, mut loops) = (vec![None; code.len()], Vec::new());
         for (index, instruction) in code.instructions().iter().enumerate() {
             let first = code.operands(instruction).first().and_then(|operand| operand.as_local());
             let variable = first.and_then(|pointer| variables[pointer]);
@@ -80,8 +81,20 @@ impl<'a> Liveness<'a> {
                 (Op::Break | Op::Continue | Op::Repeat | Op::BreakIf, _) => self.follow(first.unwrap_or(0), index),
                 (Op::Fallthrough, _) => self.follow(outline.around(index).unwrap_or(0), index),
                 (Op::Parameter, _) => self.mark(index),
-                // Without a loop that never ends, what must never run would.
-                (Op::Loop, _) if code[outline.phis(outline.end(index)).end].op == Op::Unreachable => self.mark(index),
+                (Op::Loop, _) => {
+                    loops.push(index);
+                    // Without a loop that never ends, what must never run would.
+                    if code[outline.phis(outline.end(index)).end].op == Op::Unreachable {
+                        self.mark(index);
+                    }
+                }
+                (Op::End, _) => _ = loops.pop_if(|innermost| outline.end(*innermost) == index),
+                // The loop may be waiting for another invocation.
+                (op @ (Op::Load | Op::ImageLoad), None) if let Some(&innermost) = loops.last() => {
+                    if op == Op::ImageLoad || is_shared(module, code, code.operands(instruction)[0]) {
+                        self.mark(innermost);
+                    }
+                }
                 (op, _) if matches!(op.effect(), Effect::Writes | Effect::Terminates) => self.mark(index),
                 _ => {}
             }

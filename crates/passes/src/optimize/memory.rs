@@ -19,6 +19,13 @@ pub fn is_immutable(module: &Module, code: &Code, mut pointer: Value) -> bool {
     pointer.as_global().is_some_and(|global| !may_change(&module.globals[global].attributes))
 }
 
+/// Whether other invocations can write what `pointer` points to.
+pub fn is_shared(module: &Module, code: &Code, pointer: Value) -> bool {
+    let target = module.types.as_pointer(module.type_of(code, pointer));
+    target.is_some_and(|target| matches!(target.space, Space::Workgroup | Space::Storage | Space::Physical))
+        && !is_immutable(module, code, pointer)
+}
+
 /// Whether a variable that the shader cannot write may change all the same.
 fn may_change(attributes: &Attributes) -> bool {
     use BuiltIn::*;

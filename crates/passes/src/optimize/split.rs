@@ -11,6 +11,9 @@ const ELEMENTS: u32 = 128;
 /// The most parts that one function's variables are split into.
 const PARTS: usize = 1 << 16;
 
+/// The most loads and stores that splitting may add to a function.
+const GROWTH: usize = 1 << 18;
+
 /// A variable, or a part of one that the code names by constant indices.
 struct Part {
     ty: Type,
@@ -30,7 +33,8 @@ struct Parts {
 /// Splits the variables of each type that `is_chosen`.
 pub fn run(rewriter: &mut Rewriter, function: FunctionId, is_chosen: impl FnMut(&Module, Type) -> bool) {
     let mut parts = Parts::find(rewriter.module, &rewriter.module.functions[function].code, is_chosen);
-    if (0..parts.parts.len()).any(|part| parts.first_of(part).is_some()) {
+    let is_affordable = parts.cost(rewriter.module, &rewriter.module.functions[function].code) <= GROWTH;
+    if is_affordable && (0..parts.parts.len()).any(|part| parts.first_of(part).is_some()) {
         rewriter.rewrite(function, |rewriter, source| parts.visit(rewriter, source));
     }
 }
@@ -97,6 +101,16 @@ impl Parts {
     /// The position and the part for each piece of `whole`, which is split.
     fn pieces(&self, module: &Module, whole: usize) -> impl Iterator<Item = (u32, usize)> + use<> {
         (0..module.types.part_count(self.parts[whole].ty).unwrap_or(0)).zip(self.first_of(whole).unwrap_or(0)..)
+    }
+
+    /// How many loads and stores the copies of whole structs and arrays become.
+    fn cost(&self, module: &Module, code: &Code) -> usize {
+        let mut added = vec![0; self.parts.len()];
+        for whole in (0..self.parts.len()).rev().filter(|&whole| self.first_of(whole).is_some()) {
+            added[whole] = self.pieces(module, whole).map(|(_, piece)| 1 + added[piece]).sum();
+        }
+        let copies = code.instructions().iter().filter(|copy| matches!(copy.op, Op::Load | Op::Store));
+        copies.filter_map(|copy| self.target(code.operands(copy)[0])).map(|part| added[part]).sum()
     }
 
     /// A pointer to a split part becomes `NONE`, and stays in `targets`.

@@ -45,7 +45,7 @@ fn count_laps(module: &mut Module, outline: &Outline, region: usize, limit: usiz
     for lap in 1..=limit {
         known.clear();
         known.extend(outline.phis(region).zip(std::mem::take(&mut carried)));
-        let mut at = outline.phis(region).end;
+        let (mut at, mut has_known_test) = (outline.phis(region).end, false);
         while at < outline.end(region) {
             let instruction = code[at];
             let value =
@@ -58,13 +58,18 @@ fn count_laps(module: &mut Module, outline: &Outline, region: usize, limit: usiz
                 },
                 Op::Repeat => carried = operands[1..].into(),
                 Op::BreakIf if module.integer(operands[1]) != Some(1) => {
+                    has_known_test |= module.integer(operands[1]).is_some();
                     carried = operands[outline.edges(at)[0].operands.clone()].into();
                 }
                 op if op.is_terminator() => return Some(lap),
                 // From here on, a lap may skip the rest of the body.
                 _ if outline.first_continue(region) == Some(at) => at = outline.divider(region)?,
-                Op::If if module.integer(operands[0]).is_some_and(|truth| leaves(outline, at, truth != 0, region)) => {
-                    return Some(lap);
+                Op::If if let Some(truth) = module.integer(operands[0]).map(|number| number != 0) => {
+                    if leaves(outline, at, truth, region) {
+                        return Some(lap);
+                    }
+                    has_known_test |= leaves(outline, at, !truth, region);
+                    at = outline.end(at);
                 }
                 op if op.opens_region() => at = outline.end(at),
                 op if op.effect() == Effect::Pure => {
@@ -76,7 +81,7 @@ fn count_laps(module: &mut Module, outline: &Outline, region: usize, limit: usiz
             }
             at += 1;
         }
-        carried.iter().find(|value| value.as_constant().is_some())?;
+        carried.iter().find(|value| has_known_test && value.as_constant().is_some())?;
     }
     None
 }

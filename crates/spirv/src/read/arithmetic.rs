@@ -182,6 +182,10 @@ impl Reader<'_, '_> {
     pub(super) fn extended(&mut self, ty: Type, operands: &[u32]) -> Result<Value> {
         let &[set, number, ref ids @ ..] = operands else { return Err(malformed()) };
         match (self.definition(set), ids) {
+            (Definition::Set(InstructionSet::Glsl), _) if self.has_raw_type(ty, ids) => {
+                let name = self.builder.module.names.intern("GLSL.std.450");
+                self.raw_extended(name, number, ty, ids)
+            }
             (Definition::Set(InstructionSet::Glsl), _) => {
                 match u16::try_from(number).ok().and_then(|number| meaning_of(Spelling::Extended(number))) {
                     Some(meaning) => self.spelled(meaning, ty, ids),

@@ -33,10 +33,7 @@ impl Reader<'_, '_> {
                 let op = Spv::from_u32(opcode)
                     .filter(|&op| op != Spv::FunctionCall)
                     .ok_or_else(|| fault("has an unknown opcode"))?;
-                let value = self
-                    .expression(op, ty, operands)?
-                    .ok_or_else(|| fault("has an operation that is not supported"))?;
-                self.defer(value)?
+                self.deferred_operation(op, ty, operands)?
             }
             _ => return Err(fault("is not supported outside a function")),
         })
@@ -81,6 +78,14 @@ impl Reader<'_, '_> {
             None if parts.is_empty() => module.constants.zero(ty).into(),
             None => module.defer(Op::Construct, self.builder.flags, ty, &parts, self.builder.span),
         })
+    }
+
+    fn deferred_operation(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Result<Value> {
+        let value = match self.expression(op, ty, operands)? {
+            Some(value) => value,
+            None => self.raw(op, Some(ty), operands)?,
+        };
+        self.defer(value)
     }
 
     /// Moves what was just built into deferred code, and returns what `result` is there.

@@ -186,7 +186,7 @@ impl<'w> Reader<'w, '_> {
             (Spv::SampledImage, _) => {
                 self.builder.flags = Flags::empty();
                 self.function.locals.push(id);
-                return self.define_once(id, Definition::Repeated(self.at));
+                return self.define_once(id, Definition::Pair(self.at));
             }
             (Spv::ExtInst | Spv::ExtInstWithForwardRefsKHR, &[set, ..])
                 if matches!(self.definition(set), Definition::Set(InstructionSet::Ignored)) =>
@@ -201,19 +201,6 @@ impl<'w> Reader<'w, '_> {
         };
         self.builder.flags = Flags::empty();
         self.define_value(id, value)
-    }
-
-    /// Makes anew a value whose definition is [`Definition::Repeated`].
-    pub(super) fn repeat(&mut self, at: u32) -> Result<Value> {
-        let instruction = self.visit(at)?;
-        let &[ty, id, ref operands @ ..] = instruction.operands else { return Err(malformed()) };
-        let ty = self.ty(ty)?;
-        self.spend(operands.len())?;
-        self.builder.flags = self.annotations.flags(id);
-        match instruction.op {
-            Spv::SampledImage => self.combine(operands),
-            _ => self.raw(Spv::CompositeConstruct, Some(ty), operands),
-        }
     }
 
     #[inline(never)]
@@ -251,10 +238,11 @@ impl<'w> Reader<'w, '_> {
                     self.builder.emit(Op::Copy, self.builder.type_of(value), &[value])
                 }
             }
+            Spv::ExtInst => self.extended(ty, operands)?,
             _ if self.has_raw_type(ty, operands) => return Ok(None),
             Spv::PtrAccessChain | Spv::InBoundsPtrAccessChain => self.offset_pointer(operands)?,
             Spv::ArrayLength => self.array_length(ty, operands)?,
-            Spv::ExtInst => return self.extended(ty, operands).map(Some),
+
             Spv::IsHelperInvocationEXT => self.builder.op(Op::IsHelper, &[]),
             Spv::CopyLogical => {
                 let value = self.value(*operands.first().ok_or_else(malformed)?)?;
@@ -278,7 +266,7 @@ impl<'w> Reader<'w, '_> {
 
     /// Whether the result or the first operand is of a type that only SPIR-V has, such as a cooperative matrix.
     #[inline]
-    fn has_raw_type(&self, ty: Type, operands: &[u32]) -> bool {
+    pub(super) fn has_raw_type(&self, ty: Type, operands: &[u32]) -> bool {
         let is_raw = |ty: Type| !ty.is_numeric() && matches!(self.builder.kind(ty), TypeKind::Raw(_));
         !self.builder.module.raw.is_empty()
             && (is_raw(ty)

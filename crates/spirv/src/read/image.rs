@@ -13,9 +13,13 @@ impl Reader<'_, '_> {
         }
     }
 
-    pub(super) fn combine(&mut self, ids: &[Id]) -> Result<Value> {
-        let operands = self.values(ids)?;
-        let image = self.image_in(self.builder.type_of(*operands.first().ok_or_else(malformed)?))?;
+    /// The value of the `OpSampledImage` `id`, which is at `at`.
+    pub(super) fn combine(&mut self, id: Id, at: u32) -> Result<Value> {
+        let &[_, _, image, sampler] = self.peek(at)?.operands else { return Err(malformed()) };
+        self.spend(1)?;
+        let operands = [self.value(image)?, self.value(sampler)?];
+        let image = self.image_in(self.builder.type_of(operands[0]))?;
+        self.builder.flags = self.annotations.flags(id);
         let ty = self.builder.module.types.intern(TypeKind::Combined(image));
         Ok(self.builder.emit(Op::Combine, ty, &operands))
     }
@@ -23,7 +27,7 @@ impl Reader<'_, '_> {
     /// The texture `id` and its sampler, which stay apart where they were bound apart.
     fn texture(&mut self, id: Id) -> Result<(Image, ImageOperands)> {
         let mut operands = ImageOperands::default();
-        if let Definition::Repeated(at) = self.definition(id)
+        if let Definition::Pair(at) = self.definition(id)
             && let &[_, _, image, sampler] = self.peek(at)?.operands
         {
             (operands.image, operands.sampler) = (self.value(image)?, self.value(sampler)?);

@@ -103,8 +103,8 @@ enum Definition {
     Pending,
     Type(Type),
     Value(Value),
-    /// A value that is made anew at each use.
-    Repeated(u32),
+    /// An `OpSampledImage`, which becomes a value only where its two parts will not do.
+    Pair(u32),
     /// An index of [`Reader::blocks`].
     Block(u32),
     /// An index of [`Reader::bodies`].
@@ -259,7 +259,7 @@ impl<'w, 'm> Reader<'w, 'm> {
     #[cold]
     fn unusual_value(&mut self, id: Id, definition: Definition) -> Result<Value> {
         match definition {
-            Definition::Repeated(at) => self.nested(|reader| reader.repeat(at)),
+            Definition::Pair(at) => self.nested(|reader| reader.combine(id, at)),
             Definition::Pending => self.nested(|reader| reader.declare(id)).and_then(|()| self.value(id)),
             _ => Err(fault(format!("uses %{id}, which is not a value here"))),
         }

@@ -25,7 +25,7 @@ impl<'w> Reader<'w, '_> {
         let definition = match operands {
             [_, rest @ ..] if is_type => Definition::Type(self.read_type(op, rest)?),
             &[ty, _, ref rest @ ..] if op == Spv::Variable => Definition::Value(self.declare_global(id, ty, rest)?),
-            &[ty, _, ref rest @ ..] => self.declare_constant(op, id, ty, rest)?,
+            &[ty, _, ref rest @ ..] => Definition::Value(self.declare_constant(op, id, ty, rest)?),
             _ => return Err(malformed()),
         };
         self.define(id, definition)

@@ -166,7 +166,8 @@ impl Writer<'_> {
         } else {
             let start = self.body.0.len();
             let was_deferring = std::mem::replace(&mut self.constants.deferring, true);
-            let id = self.compute(instruction.op, instruction.ty, operands);
+            let (op, ty) = (instruction.op, instruction.ty);
+            let id = if op == Op::Raw { self.raw(op, ty, operands) } else { self.compute(op, ty, operands) };
             self.constants.deferring = was_deferring;
             let written = self.body.0.split_off(start);
             self.specialize(&written, instruction.op);
@@ -202,6 +203,9 @@ impl Writer<'_> {
                 (Some(Spv::CompositeConstruct), operands) => {
                     self.declarations.put(Spv::SpecConstantComposite, operands)
                 }
+                (Some(Spv::CompositeConstructReplicateEXT), operands) => {
+                    self.declarations.put(Spv::SpecConstantCompositeReplicateEXT, operands)
+                }
                 (Some(op), &[ty, id, ref operands @ ..]) if can_specialize(op) => {
                     self.declarations.put_parts(Spv::SpecConstantOp as u32, [ty, id, op as u32], operands);
                 }
@@ -222,5 +226,6 @@ fn can_specialize(op: Spv) -> bool {
         || within(Spv::LogicalEqual, Spv::SLessThanEqual)
         || within(Spv::ShiftRightLogical, Spv::Not)
         || matches!(op, Spv::SNegate | Spv::IAdd | Spv::ISub | Spv::IMul | Spv::UDiv | Spv::SDiv | Spv::UMod)
+        || matches!(op, Spv::CooperativeMatrixLengthKHR | Spv::CooperativeMatrixLengthNV)
         || matches!(op, Spv::VectorShuffle | Spv::CompositeExtract | Spv::CompositeInsert)
 }
