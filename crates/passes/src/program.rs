@@ -3,7 +3,12 @@
 use std::ops::{Deref, DerefMut};
 
 use polyshade_base::{Arena, Diagnostic, Handle, Span};
-use polyshade_ir::{Code, Flags, Function, FunctionId, Module, Op, Reach, Rewriter, Type, Value, ValueKind};
+use polyshade_ir::{
+    Builder, Code, EntryPoint, Flags, Function, FunctionId, GlobalId, Instruction, Module, Op, Pointer, Reach, Rewriter, Stage,
+    Type, Value, ValueKind,
+};
+
+use crate::bindings::Origin;
 
 /// A module, the functions that its entry points reach, and one [`Rewriter`] for all passes.
 #[derive(Debug)]
@@ -12,13 +17,19 @@ pub struct Program<'m> {
     pub rewriter: Rewriter<'m>,
     /// The functions that the entry points call, or all if there is none. Each comes after those that it calls.
     pub functions: Vec<FunctionId>,
+    /// What the resources that passes have added stand for.
+    pub origins: Vec<(GlobalId, Origin)>,
+    /// Whether a pass has added operations that a target may lack.
+    pub(crate) has_leftovers: bool,
+    /// Whether each operation occurred when the functions were last found.
+    ops: [bool; Op::ALL.len()],
 }
 
 impl<'m> Program<'m> {
     /// Finds the functions. One that is only a static use is replaced by the globals that it uses.
     pub fn new(module: &'m mut Module) -> Self {
         flatten_static_uses(module);
-        let mut program = Self { rewriter: Rewriter::new(module), functions: Vec::new() };
+        let mut program = Self { rewriter: Rewriter::new(module), functions: Vec::new(), origins: Vec::new(), has_leftovers: false, ops: [false; _] };
         program.find_functions();
         program
     }
@@ -39,7 +50,11 @@ impl<'m> Program<'m> {
             }
             while let Some((caller, from)) = stack.pop() {
                 let code = &module.functions[caller].code;
-                let Some(skipped) = code.instructions()[from..].iter().position(|next| next.op == Op::Call) else {
+                let is_call = |next: &Instruction| {
+                    self.ops[next.op as usize] = true;
+                    next.op == Op::Call
+                };
+                let Some(skipped) = code.instructions()[from..].iter().position(is_call) else {
                     self.functions.push(caller);
                     continue;
                 };
@@ -47,6 +62,56 @@ impl<'m> Program<'m> {
                 let callee = callee_of(code.operands_at(from + skipped));
                 if !std::mem::replace(&mut entered[callee], true) {
                     stack.push((callee, 0));
+                }
+            }
+        }
+    }
+
+    /// Whether the source has any of `ops`, so that a pass can skip its scan.
+    pub fn has(&self, ops: &[Op]) -> bool {
+        ops.iter().any(|&op| self.ops[op as usize])
+    }
+
+    /// Puts what `build` appends at the start of `function`, which has no parameters.
+    pub(crate) fn prepend(&mut self, function: FunctionId, mut build: impl FnMut(&mut Builder)) {
+        self.rewrite(function, |rewriter, source| {
+            if source.index == 0 {
+                build(rewriter);
+            }
+            None
+        });
+    }
+
+    /// Puts what `build` appends wherever the entry point at `index` hands on its outputs.
+    pub(crate) fn before_output(&mut self, index: usize, mut build: impl FnMut(&mut Builder)) {
+        let EntryPoint { stage, function, .. } = self.module.entry_points[index];
+        let (op, functions) = match stage {
+            Stage::Geometry => (Op::EmitVertex, Reach::of(self.module, [function]).functions),
+            _ => (Op::Return, vec![function]),
+        };
+        for function in functions {
+            self.rewrite(function, |rewriter, source| {
+                if source.op == op {
+                    build(rewriter);
+                }
+                None
+            });
+        }
+    }
+
+    /// Changes the type of `globals`, which are in order, and of every pointer into them.
+    pub fn retarget(&mut self, globals: &[GlobalId], change: impl Fn(Pointer) -> Pointer) {
+        let module = &mut *self.rewriter.module;
+        for &id in globals {
+            module.globals[id].ty = module.types.pointer(change(module.pointer_of(id)));
+        }
+        for &function in self.functions.iter().filter(|_| !globals.is_empty()) {
+            let code = &mut module.functions[function].code;
+            for index in 0..code.len() {
+                if let Some(pointer) = module.types.as_pointer(code[index].ty)
+                    && root_of(code, Value::local(index)).as_global().is_some_and(|it| globals.binary_search(&it).is_ok())
+                {
+                    code[index].ty = module.types.pointer(change(pointer));
                 }
             }
         }
@@ -87,6 +152,17 @@ fn is_retired(function: &Function) -> bool {
 #[inline]
 pub(crate) fn callee_of(operands: &[Value]) -> FunctionId {
     FunctionId::new(operands[0].payload())
+}
+
+/// The variable, parameter or other pointer from which `pointer` is derived.
+#[inline]
+pub fn root_of(code: &Code, mut pointer: Value) -> Value {
+    while let Some((step, operands)) = code.definition(pointer)
+        && matches!(step.op, Op::Access | Op::View | Op::Copy | Op::TexelPointer)
+    {
+        pointer = operands[0];
+    }
+    pointer
 }
 
 fn flatten_static_uses(module: &mut Module) {

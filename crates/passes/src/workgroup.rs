@@ -44,12 +44,7 @@ pub fn zero(program: &mut Program, all: bool) {
             continue;
         }
         let invocation = built_in_input(program.module, &used, BuiltIn::LocalInvocationIndex, Type::U32, "local_index");
-        program.rewrite(function, |rewriter, source| {
-            if source.index == 0 {
-                zero_variables(rewriter, &variables, invocation, size);
-            }
-            None
-        });
+        program.prepend(function, |builder| zero_variables(builder, &variables, invocation, size));
     }
     for id in zeroed {
         program.module.globals[id].initializer = Value::NONE;

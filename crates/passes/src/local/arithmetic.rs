@@ -2,6 +2,7 @@
 
 use polyshade_ir::eval::saturation_bounds;
 use polyshade_ir::{Op, Type, Value};
+use smallvec::SmallVec;
 
 use super::Expander;
 
@@ -76,6 +77,14 @@ pub(super) fn expand(x: &mut Expander, op: Op, ty: Type, operands: &[Value]) -> 
             let quotient = if scalar.is_float() { x.unary(Op::Trunc, quotient) } else { quotient };
             let whole = x.mul(divisor, quotient);
             x.sub(dividend, whole)
+        }
+        (Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::ShiftLeft, _) if scalar.is_signed() => {
+            let mut operands = SmallVec::<[Value; 2]>::from_slice(operands);
+            for operand in operands.iter_mut().take(if op == Op::ShiftLeft { 1 } else { 2 }) {
+                *operand = x.cast(*operand, scalar.unsigned());
+            }
+            let wrapped = x.op(op, &operands);
+            x.convert(wrapped, scalar)
         }
         (Op::Modulo, &[dividend, divisor]) => modulo(x, dividend, divisor),
         (Op::MulHigh, &[left, right]) => mul_high(x, left, right),

@@ -17,6 +17,11 @@ pub(super) fn expand(x: &mut Expander, op: Op, ty: Type, operands: &[Value]) -> 
                 wide(x, op, value)
             }
         }
+        (Op::CountOnes | Op::ReverseBits | Op::HighestBit | Op::LowestBit, &[value])
+            if x.expansions.when(Op::CountOnes) == When::Always =>
+        {
+            by_shifts(x, op, value)
+        }
         (Op::LeadingZeros, &[value]) => {
             let bits = x.convert(value, scalar.unsigned());
             let highest = x.unary(Op::HighestBit, bits);
@@ -58,6 +63,37 @@ fn without_sign(x: &mut Expander, value: Value) -> Value {
     }
     let sign = x.shift(Op::ShiftRight, value, i128::from(scalar.bits() - 1));
     x.xor(value, sign)
+}
+
+/// Does `op` on 32 bits with nothing but shifts and masks, on fields that double in width.
+fn by_shifts(x: &mut Expander, op: Op, value: Value) -> Value {
+    const FIELDS: [(i128, i128); 5] =
+        [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)];
+    let scalar = x.scalar_of(value);
+    let value = if op == Op::HighestBit { without_sign(x, value) } else { value };
+    let mut bits = x.convert(value, Scalar::U32);
+    if op == Op::LowestBit {
+        let below = x.sub(bits, 1);
+        let up_to_lowest = x.xor(bits, below);
+        let is_zero = x.equal(bits, 0);
+        bits = x.choose(is_zero, 0, up_to_lowest);
+    }
+    for (width, mask) in FIELDS {
+        let high = x.shift(Op::ShiftRight, bits, width);
+        bits = match op {
+            Op::HighestBit | Op::LowestBit => x.or(bits, high),
+            _ => {
+                let (low, high) = (x.and(bits, mask), x.and(high, mask));
+                let low = if op == Op::ReverseBits { x.shift(Op::ShiftLeft, low, width) } else { low };
+                x.add(low, high)
+            }
+        };
+    }
+    if matches!(op, Op::HighestBit | Op::LowestBit) {
+        let count = x.unary(Op::CountOnes, bits);
+        bits = x.sub(count, 1);
+    }
+    x.convert(bits, scalar)
 }
 
 /// Does `op` on 8 or 16 bits by way of 32.

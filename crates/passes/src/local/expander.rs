@@ -6,7 +6,7 @@ use polyshade_base::{HashMap, Span};
 use polyshade_ir::{Builder, Flags, Function, FunctionId, Op, Scalar, Signature, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Expansions, arithmetic, bits, floats, images, matrices, packing, subgroups};
+use super::{Expansions, arithmetic, bits, casts, floats, images, matrices, packing, subgroups};
 use crate::workgroup;
 
 /// An operation, with the types of its result and operands.
@@ -94,11 +94,24 @@ impl Expander<'_, '_> {
         self.select(condition, if_true, if_false)
     }
 
-    /// `value` converted to `scalar`, at once if it is a constant integer.
+    /// The integer `value` converted to `scalar`: at once if it is a constant, or was converted from that type.
     pub fn cast(&mut self, value: Value, scalar: Scalar) -> Value {
-        match self.module.integer(value) {
-            Some(number) => self.integer(Type::of(scalar), number),
-            None => self.convert(value, scalar),
+        let (from, ty) = (self.scalar_of(value), self.type_of(value).with_scalar(scalar));
+        let lanes = value.as_constant().map_or(&[][..], |constant| self.module.constants.lanes(constant));
+        if !lanes.is_empty() {
+            let lanes: SmallVec<[u64; 4]> = lanes.iter().map(|&lane| scalar.lane_from_integer(from.integer(lane))).collect();
+            return self.module.constants.numeric(ty, &lanes).into();
+        }
+        match self.draft.code.definition(value) {
+            Some((conversion, &[before]))
+                if conversion.op == Op::Convert
+                    && from.bytes() == scalar.bytes()
+                    && self.type_of(before) == ty
+                    && self.draft.code.name(value.payload()).is_none() =>
+            {
+                before
+            }
+            _ => self.convert(value, scalar),
         }
     }
 
@@ -154,7 +167,7 @@ impl Expander<'_, '_> {
 
     /// [`Builder::emit`], expanded if the target lacks it.
     pub fn typed(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        if !self.expansions.when(op).holds(|| self.type_of(operands[0])) {
+        if !self.expansions.when(op).holds(ty, || self.type_of(operands[0])) {
             return self.emit(op, ty, operands);
         }
         if let Some(value) = arithmetic::skip_guard(self, op, operands) {
@@ -171,7 +184,7 @@ impl Expander<'_, '_> {
             return workgroup::uniform_load(self, ty, operands[0]);
         }
         let families = [matrices::expand, arithmetic::expand, bits::expand, floats::expand, packing::expand];
-        let mut families = families.into_iter().chain([images::expand, subgroups::expand]);
+        let mut families = families.into_iter().chain([images::expand, subgroups::expand, casts::expand]);
         families.find_map(|expand| expand(self, op, ty, operands)).unwrap_or_else(|| self.emit(op, ty, operands))
     }
 
@@ -215,6 +228,7 @@ fn is_long(op: Op) -> bool {
     use Op::*;
     matches!(op, DivTotal | RemTotal | Rem | Modulo | MulHigh | Inverse | SmoothStepTotal | Refract | Ldexp)
         || matches!(op, FrexpFraction | FrexpExponent | Asinh | Acosh | Atanh | Dot | OuterProduct)
+        || matches!(op, MinNumber | MaxNumber | ClampNumber | Bitcast | QuantizeToF16)
         || (CountOnes..=InsertBitsClamped).contains(&op)
         || (PackSnorm4x8..=DotU4x8).contains(&op)
 }

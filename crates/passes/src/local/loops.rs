@@ -17,12 +17,22 @@ struct Lap {
     test: Option<(Value, Op, Value)>,
     /// The variable's only write so far, if that is a step which every lap takes.
     step: Option<i128>,
+    /// The index of the instruction that computes the step.
+    sum: usize,
     writes: u32,
 }
 
-/// The index of each loop that may not end, and of its last phi.
-pub(super) fn unbounded(module: &Module, code: &Code) -> Vec<usize> {
-    let (mut found, mut laps, mut depth) = (Vec::new(), Vec::<Lap>::new(), 0);
+/// What is known of the loops of a function.
+#[derive(Default)]
+pub(super) struct Loops {
+    /// The index of each loop that may not end, and of its last phi.
+    pub unbounded: Vec<usize>,
+    /// The indices, in order, of the sums that step the other loops. They cannot overflow.
+    pub steps: Vec<usize>,
+}
+
+pub(super) fn classify(module: &Module, code: &Code) -> Loops {
+    let (mut found, mut laps, mut depth) = (Loops::default(), Vec::<Lap>::new(), 0);
     // Writes through another name for a variable would go unseen.
     let is_aliased = |variable: Value| {
         code.instructions().iter().any(|other| other.op == Op::Copy && code.operands(other)[0] == variable)
@@ -34,15 +44,16 @@ pub(super) fn unbounded(module: &Module, code: &Code) -> Vec<usize> {
             Op::Loop => {
                 depth += 1;
                 let test = exit_test(code, index).filter(|&(variable, ..)| !copies_pointers || !is_aliased(variable));
-                laps.push(Lap { start: index, depth, may_skip: false, test, step: None, writes: 0 });
+                laps.push(Lap { start: index, depth, may_skip: false, test, step: None, sum: 0, writes: 0 });
             }
             Op::End => {
-                if let Some(lap) = laps.pop_if(|lap| lap.depth == depth)
-                    && !code[lap.start].flags.contains(Flags::SAFE)
-                    && !ends(module, code, &lap)
-                {
-                    let phis = code.operands_at(lap.start).len();
-                    found.extend([lap.start].into_iter().chain((phis > 0).then_some(lap.start + phis)));
+                match laps.pop_if(|lap| lap.depth == depth) {
+                    Some(lap) if ends(module, code, &lap) => found.steps.push(lap.sum),
+                    Some(Lap { start, .. }) if !code[start].flags.contains(Flags::SAFE) => {
+                        let phis = code.operands_at(start).len();
+                        found.unbounded.extend([start].into_iter().chain((phis > 0).then_some(start + phis)));
+                    }
+                    _ => {}
                 }
                 depth -= 1;
             }
@@ -58,6 +69,7 @@ pub(super) fn unbounded(module: &Module, code: &Code) -> Vec<usize> {
                         lap.writes += 1;
                         if instruction.op == Op::Store && lap.depth == depth && !lap.may_skip {
                             lap.step = step_of(module, code, variable, operands[1], lap.start);
+                            lap.sum = operands[1].payload();
                         }
                     }
                 }
@@ -65,6 +77,7 @@ pub(super) fn unbounded(module: &Module, code: &Code) -> Vec<usize> {
             _ => {}
         }
     }
+    found.steps.sort_unstable();
     found
 }
 

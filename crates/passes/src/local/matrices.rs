@@ -22,7 +22,15 @@ pub(super) fn expand(x: &mut Expander, op: Op, ty: Type, operands: &[Value]) -> 
             x.store(place, part);
             x.load(variable)
         }
-        _ if matches!(x.expansions.when(op), When::Matrix | When::Vector) => x.by_parts(ty, |x, index| {
+        (Op::Select, &[condition, if_true, if_false]) if x.type_of(condition) == Type::BOOL && !ty.is_vector() => {
+            let region = x.statement(Op::If, &[condition]);
+            x.statement(Op::Break, &[region, if_true]);
+            x.statement(Op::Else, &[]);
+            x.statement(Op::Break, &[region, if_false]);
+            x.statement(Op::End, &[]);
+            x.emit(Op::Phi, ty, &[])
+        }
+        _ if goes_by_parts(x.expansions.when(op), ty) => x.by_parts(ty, |x, index| {
             let part_type = x.module.types.part(ty, 0).unwrap_or(ty);
             let part_of = |&operand: &Value| match x.type_of(operand) {
                 whole if whole.is_numeric() && !whole.is_scalar() => x.extract(operand, index),
@@ -33,6 +41,10 @@ pub(super) fn expand(x: &mut Expander, op: Op, ty: Type, operands: &[Value]) -> 
         }),
         _ => return None,
     })
+}
+
+fn goes_by_parts(when: When, ty: Type) -> bool {
+    matches!(when, When::Matrix | When::Vector) || when == When::SignedIntegerOrMatrix && ty.is_matrix()
 }
 
 /// The adjugate over the determinant.

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod bits;
 mod bounds;
+mod casts;
 mod expander;
 mod floats;
 mod images;
@@ -57,6 +58,13 @@ pub fn rewrite(program: &mut Program, expansions: &Expansions, safety: &Safety) 
     program.checkpoint("rewrite instructions");
 }
 
+/// Expands what passes have added since [`rewrite`].
+pub fn rewrite_leftovers(program: &mut Program, expansions: &Expansions, is_optimized: bool) {
+    if std::mem::take(&mut program.has_leftovers) || is_optimized {
+        rewrite(program, expansions, &Safety::ARITHMETIC);
+    }
+}
+
 fn find_tasks(module: &Module, code: &Code, expansions: &Expansions, safety: &Safety, tasks: &mut Vec<(usize, Task)>) {
     tasks.clear();
     let mut has_loop = false;
@@ -70,7 +78,7 @@ fn find_tasks(module: &Module, code: &Code, expansions: &Expansions, safety: &Sa
         let task = match instruction.op {
             op if when != When::Unsafe => match arithmetic::unguarded(op) {
                 Some(raw) if !safety.guard_arithmetic => Some(Task::Unguard(raw)),
-                _ => when.holds(|| module.type_of(code, operands[0])).then_some(Task::Expand),
+                _ => when.holds(instruction.ty, || module.type_of(code, operands[0])).then_some(Task::Expand),
             },
             Op::Access | Op::Index => {
                 let is_needed = safety.clamp_indices && is_exposed && !bounds::is_in_range(module, code, operands);
@@ -94,9 +102,13 @@ fn find_tasks(module: &Module, code: &Code, expansions: &Expansions, safety: &Sa
             tasks.push((index, task));
         }
     }
-    if has_loop && safety.bound_loops {
-        tasks.extend(loops::unbounded(module, code).into_iter().map(|index| (index, Task::BoundLoop)));
-        tasks.sort_unstable_by_key(|&(index, _)| index);
+    if has_loop && (safety.bound_loops || expansions.when(Op::Add) == When::SignedInteger) {
+        let loops = loops::classify(module, code);
+        tasks.retain(|(index, _)| loops.steps.binary_search(index).is_err());
+        if safety.bound_loops && !loops.unbounded.is_empty() {
+            tasks.extend(loops.unbounded.into_iter().map(|index| (index, Task::BoundLoop)));
+            tasks.sort_unstable_by_key(|&(index, _)| index);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use polyshade_ir::{BuiltIn, Op, Scalar, Scan, Type, Value};
 
 use super::{Expander, When};
+use crate::interface::first_bits;
 use crate::workgroup::built_in_input;
 
 pub(super) fn expand(x: &mut Expander, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
@@ -31,6 +32,12 @@ pub(super) fn expand(x: &mut Expander, op: Op, ty: Type, operands: &[Value]) -> 
         (Op::SubgroupAdd | Op::SubgroupMul, &[value, scan, ..]) if Scan::from_operand(scan) == Scan::Inclusive => {
             let before = x.emit(op, ty, &[value, Scan::Exclusive.to_operand()]);
             x.binary(if op == Op::SubgroupAdd { Op::Add } else { Op::Mul }, before, value)
+        }
+        // For a target that leaves the bits beyond the subgroup undefined.
+        (Op::SubgroupBallot, _) => {
+            let (ballot, size) = (x.emit(op, ty, operands), built_in(x, BuiltIn::SubgroupSize, "subgroup_size"));
+            let mask = first_bits(x, size);
+            x.and(ballot, mask)
         }
         (Op::SubgroupInverseBallot, &[ballot]) => {
             let own = invocation(x);
@@ -82,16 +89,4 @@ fn built_in(x: &mut Expander, built_in: BuiltIn, name: &str) -> Value {
     let input = built_in_input(x.module, &globals, built_in, Type::U32, name);
     let value = x.load(input.into());
     x.convert(value, Scalar::U32)
-}
-
-/// The ballot in which the lowest `count` bits are set.
-fn first_bits(x: &mut Expander, count: Value) -> Value {
-    let count = x.convert(count, Scalar::I32);
-    let (count, starts) = (x.splat(count, 4), x.vector(Scalar::I32, &[0, 32, 64, 96]));
-    let in_words = x.sub(count, starts);
-    let (is_full, partly) = (x.binary(Op::Greater, in_words, 31), x.clamp(in_words, 0, 31));
-    let (ones, partly) = (x.vector(Scalar::U32, &[1; 4]), x.convert(partly, Scalar::U32));
-    let powers = x.shift(Op::ShiftLeft, ones, partly);
-    let masks = x.sub(powers, 1);
-    x.choose(is_full, -1, masks)
 }

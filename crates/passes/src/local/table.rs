@@ -25,14 +25,23 @@ pub enum When {
     Signed,
     /// For scalars of another width than 32 bits, and their vectors.
     Not32Bits,
+    /// For signed integers, whose overflow the target leaves undefined.
+    SignedInteger,
+    /// For those, and for matrices.
+    SignedIntegerOrMatrix,
+    /// For results that are neither scalars nor vectors.
+    Aggregate,
+    /// For results with another number of components.
+    Resized,
 }
 
 impl When {
     #[inline]
-    pub(super) fn holds(self, ty: impl FnOnce() -> Type) -> bool {
+    pub(super) fn holds(self, result: Type, ty: impl FnOnce() -> Type) -> bool {
         match self {
             Self::Never | Self::Unsafe => return false,
             Self::Always => return true,
+            Self::Aggregate => return !result.is_scalar() && !result.is_vector(),
             _ => {}
         }
         let ty = ty();
@@ -43,6 +52,9 @@ impl When {
             Self::Integer => ty.scalar().is_some_and(Scalar::is_integer),
             Self::Logical => ty.scalar() == Some(Scalar::Bool),
             Self::Signed => ty.scalar().is_some_and(|scalar| !scalar.is_unsigned()),
+            Self::SignedInteger => ty.scalar().is_some_and(Scalar::is_signed),
+            Self::SignedIntegerOrMatrix => ty.is_matrix() || ty.scalar().is_some_and(Scalar::is_signed),
+            Self::Resized => ty.is_numeric() && result.is_numeric() && ty.rows() != result.rows(),
             _ => ty.scalar().is_some_and(|scalar| scalar.bytes() != 4),
         }
     }
@@ -76,6 +88,28 @@ impl Expansions {
 
     /// The operations that GLSL and Vulkan have for 32 bits only.
     pub const BIT_COUNTS: &[Op] = &[Op::CountOnes, Op::HighestBit, Op::LowestBit, Op::ReverseBits];
+
+    /// The operations on fractions in one word.
+    pub const PACKED_FRACTIONS: &[Op] = {
+        use Op::*;
+        &[PackSnorm4x8, PackUnorm4x8, UnpackSnorm4x8, UnpackUnorm4x8, PackSnorm2x16, PackUnorm2x16, UnpackSnorm2x16, UnpackUnorm2x16]
+    };
+
+    /// The operations on subgroups and ballots that only GLSL and SPIR-V have.
+    pub const BALLOTS: &[Op] = {
+        use Op::*;
+        &[SubgroupInverseBallot, SubgroupBallotBit, SubgroupBallotCount, SubgroupBallotLowest, SubgroupBallotHighest]
+    };
+
+    /// The subgroup operations that take a value which may be `bool`.
+    pub const SUBGROUP_VALUES: &[Op] = {
+        use Op::*;
+        &[SubgroupBroadcastFirst, SubgroupBroadcast, SubgroupShuffle, SubgroupShuffleXor, SubgroupShuffleUp, SubgroupShuffleDown,
+          SubgroupAnd, SubgroupOr, SubgroupXor, QuadBroadcast, QuadSwap]
+    };
+
+    /// The operations that some targets have for vectors only.
+    pub const GEOMETRY: &[Op] = &[Op::Length, Op::Distance, Op::Normalize, Op::FaceForward, Op::Reflect, Op::Refract];
 
     /// The table with other entries for `ops`.
     #[must_use]

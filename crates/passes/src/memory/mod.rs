@@ -3,12 +3,18 @@
 //! They share one decomposition. Each describes its [`Memory`]: how to step to a part, and which parts it can move at
 //! once. A [`Relocation`] also gives some globals a new type, so that every access to them has to be rebuilt.
 
+pub mod addresses;
+mod atomics;
+pub mod lengths;
 pub(crate) mod padding;
+pub mod reshape;
+mod shapes;
 mod size;
 pub mod words;
 
 use polyshade_base::Diagnostic;
 use polyshade_ir::{Builder, Flags, GlobalId, Op, Source, Type, TypeKind, Value, ValueKind};
+pub use shapes::{Gap, Gaps, Packing};
 pub use size::{part_stride, size_of};
 
 use crate::{Program, workgroup};

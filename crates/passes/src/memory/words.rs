@@ -40,6 +40,8 @@ struct Place {
 
 struct Untyped {
     roots: Arena<GlobalId, Option<Place>>,
+    /// Whether a bitcast has changed the number of components.
+    has_resized: bool,
 }
 
 /// Turns every `Bytes` variable into words, which leaves no `View`.
@@ -62,7 +64,9 @@ pub fn lower(program: &mut Program, form_of: impl Fn(&Module, GlobalId) -> Optio
     for global in module.globals.handles() {
         roots.push(form_of(module, global).map(|form| retype(module, global, form)).transpose()?);
     }
-    relocate(program, &mut Untyped { roots })?;
+    let mut untyped = Untyped { roots, has_resized: false };
+    relocate(program, &mut untyped)?;
+    program.has_leftovers |= untyped.has_resized;
     program.checkpoint("lower buffers to words");
     Ok(())
 }
@@ -330,6 +334,10 @@ impl Memory for Untyped {
     }
 
     fn load(&mut self, builder: &mut Builder, place: Place) -> Option<Value> {
+        if builder.module.types.as_pointer(place.ty).is_some() {
+            let address = self.load(builder, Place { ty: Type::of(Scalar::U64), ..place })?;
+            return Some(builder.bitcast(address, place.ty));
+        }
         let scalar = place.ty.scalar().filter(|_| place.is_packed())?;
         if scalar == Scalar::Bool {
             let bits = self.load(builder, Place { ty: place.ty.with_scalar(Scalar::U32), ..place })?;
@@ -347,15 +355,21 @@ impl Memory for Untyped {
                 if rows == 4 { quad } else { builder.swizzle(quad, &[first, first + 1, first + 2][..rows as usize]) };
             return Some(builder.bitcast(bits, place.ty));
         }
+        self.has_resized |= scalar.bytes() != 4;
         (rows == 1).then(|| place.load_scalar(builder, scalar.bytes()))
     }
 
     fn store(&mut self, builder: &mut Builder, place: Place, value: Value) -> bool {
+        if builder.module.types.as_pointer(place.ty).is_some() {
+            let address = builder.bitcast(value, Type::of(Scalar::U64));
+            return self.store(builder, Place { ty: Type::of(Scalar::U64), ..place }, address);
+        }
         let Some(scalar) = place.ty.scalar().filter(|_| place.is_packed()) else { return false };
         if scalar == Scalar::Bool {
             let bits = builder.convert(value, Scalar::U32);
             return self.store(builder, Place { ty: place.ty.with_scalar(Scalar::U32), ..place }, bits);
         }
+        self.has_resized |= scalar.bytes() != 4;
         match place.form {
             Form::Bytes => {
                 let view = place.view(builder, place.ty);

@@ -1,0 +1,99 @@
+//! Keeps constants from becoming errors in WGSL, which evaluates what it can while compiling.
+//!
+//! An operation on constants is folded here if it is well defined. Any other gets its constants through a `Copy`,
+//! which is a `let` and so a run-time value. That is also the only way to infinity and NaN.
+
+use polyshade_ir::eval::{self, Status};
+use polyshade_ir::{Builder, Code, ConstantKind, Effect, Module, Op, Source, Value, ValueKind};
+use smallvec::SmallVec;
+
+use crate::Program;
+
+/// Whether `value` is a constant with an infinity or a NaN in it.
+pub fn is_not_finite(module: &Module, value: Value) -> bool {
+    let Some(constant) = value.as_constant() else { return false };
+    match (module.constants.kind(constant), module.constants.ty(constant).scalar()) {
+        (ConstantKind::Numeric(lanes), Some(scalar)) if scalar.is_float() => {
+            lanes.iter().any(|&lane| !scalar.float(lane).is_finite())
+        }
+        (ConstantKind::Aggregate(parts), _) => parts.iter().any(|&part| is_not_finite(module, part.into())),
+        _ => false,
+    }
+}
+
+/// Leaves no operation that WGSL would refuse for its constant operands.
+pub fn defer_faults(program: &mut Program) {
+    for function in program.functions.clone() {
+        let (module, code) = (&*program.module, &program.module.functions[function].code);
+        if code.instructions().iter().any(|it| needs_care(module, code, it.op, code.operands(it))) {
+            program.rewrite(function, |rewriter, source| {
+                needs_care(rewriter.module, &rewriter.draft.code, source.op, source.operands)
+                    .then(|| rebuild(rewriter, source))
+            });
+        }
+    }
+    program.checkpoint("defer faults in constants");
+}
+
+fn is_evaluated(op: Op, operands: &[Value]) -> bool {
+    let is_fixed = |operand: &Value| matches!(operand.kind(), ValueKind::Constant(_) | ValueKind::Literal(_));
+    op.effect() == Effect::Pure && op != Op::Copy && operands.iter().all(is_fixed)
+}
+
+#[inline]
+fn needs_care(module: &Module, code: &Code, op: Op, operands: &[Value]) -> bool {
+    operands.iter().any(|operand| operand.as_constant().is_some())
+        && (is_evaluated(op, operands)
+            || is_out_of_domain(module, code, op, operands)
+            || operands.iter().any(|&operand| is_not_finite(module, operand)))
+}
+
+fn is_out_of_domain(module: &Module, code: &Code, op: Op, operands: &[Value]) -> bool {
+    let first = module.type_of(code, operands[0]);
+    match op {
+        // The printer keeps constant indices in range.
+        Op::Access | Op::Index => false,
+        Op::SubgroupShuffle | Op::SubgroupShuffleXor | Op::SubgroupShuffleUp | Op::SubgroupShuffleDown => {
+            module.integer(operands[1]).is_some_and(|invocation| invocation >= 128)
+        }
+        _ => eval::check_constant_operands(module, op, first, operands) != Status::Ok,
+    }
+}
+
+fn rebuild(builder: &mut polyshade_ir::Rewriter, source: Source) -> Value {
+    let is_evaluated = is_evaluated(source.op, source.operands);
+    if is_evaluated
+        && let Some((constant, Status::Ok)) = eval::fold(builder.module, source.op, source.ty, source.operands)
+    {
+        let is_named = source.code.name(source.index).is_some();
+        return if is_named { at_run_time(builder, constant.into()) } else { constant.into() };
+    }
+    let defers_all = is_evaluated || is_out_of_domain(builder.module, &builder.draft.code, source.op, source.operands);
+    let mut operands = SmallVec::<[Value; 8]>::from_slice(source.operands);
+    for operand in operands.iter_mut().filter(|operand| operand.as_constant().is_some()) {
+        if defers_all || is_not_finite(builder.module, *operand) {
+            *operand = at_run_time(builder, *operand);
+        }
+    }
+    builder.copy(Source { operands: &operands, ..source })
+}
+
+fn at_run_time(builder: &mut Builder, value: Value) -> Value {
+    let ty = builder.type_of(value);
+    let Some(constant) = value.as_constant().filter(|_| is_not_finite(builder.module, value)) else {
+        return builder.emit(Op::Copy, ty, &[value]);
+    };
+    if let (Some(scalar), &[lane]) = (ty.scalar(), builder.module.constants.lanes(constant)) {
+        let bits = builder.u32((scalar.float(lane) as f32).to_bits());
+        let bits = builder.emit(Op::Copy, polyshade_ir::Type::U32, &[bits]);
+        let number = builder.bitcast(bits, polyshade_ir::Type::F32);
+        return builder.convert(number, scalar);
+    }
+    let count = builder.module.types.part_count(ty).unwrap_or(0);
+    let part = |index| {
+        let part = builder.extract(value, index);
+        if is_not_finite(builder.module, part) { at_run_time(builder, part) } else { part }
+    };
+    let parts: Vec<_> = (0..count).map(part).collect();
+    builder.emit(Op::Construct, ty, &parts)
+}

@@ -1,0 +1,274 @@
+//! GLSL, for OpenGL, OpenGL ES and Vulkan.
+
+mod entry;
+mod operations;
+mod textures;
+mod types;
+mod words;
+
+use polyshade_base::Name;
+use polyshade_ir::{BuiltIn, GlobalId, Module, Op, Override, Pointer, Scalar, Space, Type, Value};
+use polyshade_passes::exits::Exits;
+use polyshade_passes::handles::{self, Samplers};
+use polyshade_passes::interface::BuiltIns;
+use polyshade_passes::local::{Expansions, When};
+use polyshade_passes::memory::{Packing, reshape};
+
+use crate::prepare::{Features, Profile};
+use crate::print::{Dialect, Field, Label, Level, Node, Printer, Syntax, emit};
+use crate::{GlslVersion, Options};
+
+const LATEST: Expansions = {
+    use Op::*;
+    Expansions::GUARDS
+        .with(When::Always, &[Saturate, LeadingZeros, TrailingZeros, WorkgroupUniformLoad, MulHigh, Insert])
+        .with(When::Always, &[ModfFraction, FrexpFraction, FrexpExponent, QuantizeToF16, MinNumber, MaxNumber, ClampNumber])
+        .with(When::Always, Expansions::PACKED_BYTES)
+        .with(When::Not32Bits, Expansions::BIT_COUNTS)
+        .with(When::Not32Bits, &[ExtractBits, InsertBits])
+        .with(When::Signed, &[Rem])
+        .with(When::Integer, &[Dot, Modulo])
+        .with(When::Resized, &[Bitcast])
+        .in_helpers()
+};
+
+/// For the versions that cannot count the levels of a texture, select integers by `mix`, or take fine derivatives.
+const EARLIER: Expansions = LATEST.without_level_counts().with(When::Vector, &[Op::Select]);
+
+/// For OpenGL 3.3 and WebGL 2.
+const EARLIEST: Expansions = EARLIER
+    .with(When::Always, Expansions::BIT_COUNTS)
+    .with(When::Always, Expansions::PACKED_FRACTIONS)
+    .with(When::Always, &[Op::ExtractBits, Op::InsertBits, Op::Ldexp]);
+
+/// Leaves of a zero value beyond which a loop fills it.
+const LISTED_ZEROS: u32 = 16;
+
+pub(crate) fn profile(options: &Options, version: GlslVersion) -> Profile {
+    static TABLES: [Expansions; 3] = [EARLIEST, EARLIER, LATEST];
+    let is_vulkan = version == GlslVersion::Vulkan;
+    let packing = |pointer: Pointer| match pointer.space {
+        Space::Uniform => Some(Packing::Std140),
+        Space::Storage | Space::Immediate => Some(Packing::Std430),
+        _ => None,
+    };
+    let integer = |built_in| match built_in {
+        BuiltIn::NumWorkgroups | BuiltIn::WorkgroupSize | BuiltIn::WorkgroupId => Scalar::U32,
+        BuiltIn::LocalInvocationId | BuiltIn::GlobalInvocationId | BuiltIn::LocalInvocationIndex => Scalar::U32,
+        _ if entry::is_of_subgroups(built_in) => Scalar::U32,
+        _ => Scalar::I32,
+    };
+    let mut has = Features::FALLTHROUGH | Features::POINT_SIZE | Features::ARRAY_LENGTHS | Features::PART_ARGUMENTS;
+    has |= Features::TEXEL_FORMATS;
+    has.set(Features::OVERRIDES | Features::DEMOTE | Features::IMMEDIATES, is_vulkan);
+    let samplers = if is_vulkan { Samplers::Either } else { Samplers::Combined };
+    Profile {
+        expansions: &TABLES[usize::from(version.has(400, 310)) + usize::from(version.has(450, u32::MAX))],
+        exits: Exits { break_loop: false, ..Exits::SPIRV },
+        handles: handles::Rules { samplers, has_depth_types: false, has_subpasses: is_vulkan, has_all_offsets: true },
+        buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: true, has_blocks: true },
+        built_ins: BuiltIns { integer, move_whole: false },
+        derived: Vec::new(),
+        flattens: None,
+        lacks_initializer: |module, value| {
+            let constant = value.as_constant().filter(|&constant| module.constants.is_zero(constant));
+            constant.is_some_and(|constant| is_large(module, module.constants.ty(constant)))
+        },
+        safety: options.safety,
+        has,
+    }
+}
+
+/// Whether the zero value of `ty` is too long to list.
+fn is_large(module: &Module, ty: Type) -> bool {
+    fn leaves(module: &Module, ty: Type) -> u32 {
+        match (module.types.as_struct(ty), module.types.part(ty, 0)) {
+            (Some(declaration), _) => declaration.members.iter().fold(0, |sum, it| sum.saturating_add(leaves(module, it.ty))),
+            (_, Some(element)) if !ty.is_numeric() => leaves(module, element).saturating_mul(module.types.part_count(ty).unwrap_or(1)),
+            _ => 1,
+        }
+    }
+    leaves(module, ty) > LISTED_ZEROS
+}
+
+pub(crate) struct Glsl {
+    version: GlslVersion,
+    extensions: Vec<&'static str>,
+    /// Whether the members that are being declared are those of an input or output block.
+    is_in_interface: bool,
+    /// Whether the next access is the target of a control shader's store.
+    is_storing: bool,
+}
+
+type Glsls<'a> = Printer<'a, Glsl>;
+
+impl Glsl {
+    pub fn new(version: GlslVersion) -> Self {
+        Self { version, extensions: Vec::new(), is_in_interface: false, is_storing: false }
+    }
+
+    fn extend(&mut self, extension: &'static str) {
+        if !self.extensions.contains(&extension) {
+            self.extensions.push(extension);
+        }
+    }
+
+    fn is_vulkan(&self) -> bool {
+        self.version == GlslVersion::Vulkan
+    }
+}
+
+/// A version that no GLSL has.
+const NEVER: u32 = u32::MAX;
+
+/// Reports `what` unless the version is at least `desktop`, or for OpenGL ES, `es`.
+fn require(p: &mut Glsls, desktop: u32, es: u32, what: &str) {
+    match p.dialect.version {
+        version if version.has(desktop, es) => {}
+        version if version.is_es() && es != NEVER => p.needs(what, format_args!("--glsl-version {es}es")),
+        _ => p.needs(what, format_args!("--glsl-version {desktop}")),
+    }
+}
+
+/// Uses `extension` for `what`, which only Vulkan has.
+fn require_vulkan(p: &mut Glsls, extension: &'static str, what: &str) {
+    if !p.dialect.is_vulkan() {
+        p.needs(what, "--glsl-version vulkan");
+    }
+    p.dialect.extend(extension);
+}
+
+impl Dialect for Glsl {
+    const SYNTAX: Syntax = Syntax {
+        name: "GLSL",
+        is_wgsl: false,
+        vocabulary: &words::VOCABULARY,
+        spellings: &operations::SPELLINGS,
+        elements: "",
+        discard: "discard;",
+        discard_terminates: true,
+        has_precise: true,
+        has_untyped_integers: false,
+        avoids_lone_case: false,
+        names_files: false,
+        non_uniform: Some("nonuniformEXT"),
+    };
+    const CONSTANT: &'static str = "const ";
+
+    fn is_threaded(_: Space) -> bool {
+        false
+    }
+
+    fn has_operator(&self, op: Op, ty: Type) -> bool {
+        match op {
+            Op::Mul => !ty.is_matrix(),
+            Op::Not | Op::And | Op::Or => ty.is_scalar() || ty.component() != Type::BOOL,
+            _ => ty.is_scalar() || !(Op::Equal..=Op::GreaterEqual).contains(&op),
+        }
+    }
+
+    fn is_statement(_: Op) -> bool {
+        false
+    }
+
+    fn repeats_operands(_: Op) -> bool {
+        false
+    }
+
+    fn ty(p: &mut Glsls, ty: Type) {
+        types::ty(p, ty);
+    }
+
+    fn declarator(p: &mut Glsls, ty: Type, label: Label) {
+        emit!(p, p.module.types.innermost(ty), ' ', label);
+        types::extents(p, ty);
+    }
+
+    fn literal(p: &mut Glsls, scalar: Scalar, lane: u64) {
+        types::literal(p, scalar, lane);
+    }
+
+    fn zero(p: &mut Glsls, ty: Type) {
+        types::zero(p, ty);
+    }
+
+    fn open_aggregate(p: &mut Glsls, ty: Type, _: bool) -> &'static str {
+        emit!(p, ty, '(');
+        ")"
+    }
+
+    #[inline]
+    fn expression(p: &mut Glsls, it: Node, level: Level) -> bool {
+        operations::expression(p, it, level)
+    }
+
+    fn statement(p: &mut Glsls, it: Node) -> bool {
+        operations::statement(p, it)
+    }
+
+    fn target(p: &mut Glsls, pointer: Value) -> bool {
+        if p.module.entry_points.first().is_some_and(|entry| entry.stage == polyshade_ir::Stage::TessControl) {
+            p.dialect.is_storing = p.pointer_of(pointer).space == Space::Output;
+            emit!(p, pointer);
+            p.dialect.is_storing = false;
+            return true;
+        }
+        operations::dereference(p, pointer)
+    }
+
+    fn field(p: &mut Glsls, Field { member, gap, .. }: Field) {
+        if let Some((member, label)) = member {
+            emit!(p, "    ");
+            if let Some(attributes) = member.attributes.as_ref().filter(|_| p.dialect.is_in_interface) {
+                entry::qualifiers(p, attributes, member.ty, true);
+            }
+            let outer = std::mem::take(&mut p.dialect.is_in_interface);
+            Self::declarator(p, member.ty, label);
+            p.dialect.is_in_interface = outer;
+            emit!(p, ";\n");
+        }
+        p.fill(gap, Type::of(Scalar::F16));
+    }
+
+    fn reference(p: &mut Glsls, pointer: Pointer, label: Label, _: Option<GlobalId>) {
+        emit!(p, "inout ");
+        Self::declarator(p, pointer.pointee, label);
+    }
+
+    fn entry_label(p: &mut Glsls, _: Name) -> Label {
+        p.namer.verbatim("main")
+    }
+
+    fn entry_point(p: &mut Glsls, _: usize, _: Label) {
+        emit!(p, "void main() {\n");
+    }
+
+    fn global(p: &mut Glsls, global: GlobalId) {
+        types::global(p, global);
+    }
+
+    fn declare_override(p: &mut Glsls, declaration: &Override, label: Label) {
+        emit!(p, "layout(constant_id = ", declaration.id, ") const ", declaration.ty, ' ', label, " = ");
+        match declaration.default.present() {
+            Some(default) => emit!(p, default),
+            None => p.zero(declaration.ty, Level::Whole),
+        }
+        emit!(p, ";\n");
+    }
+
+    fn has_precise(p: &mut Glsls) -> bool {
+        p.dialect.version.has(400, 320)
+    }
+
+    fn begin(p: &mut Glsls) {
+        entry::declare_interface(p);
+    }
+
+    fn header(p: &mut Glsls) {
+        let version = p.dialect.version;
+        emit!(p, "#version ", version.number(), version.is_es().then_some(" es"), '\n');
+        p.dialect.extensions.sort_unstable();
+        std::mem::take(&mut p.dialect.extensions).into_iter().for_each(|name| emit!(p, "#extension ", name, " : require\n"));
+        emit!(p, version.is_es().then_some("precision highp float;\nprecision highp int;\n"));
+    }
+}

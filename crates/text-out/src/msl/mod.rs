@@ -1,0 +1,179 @@
+//! The Metal Shading Language.
+//!
+//! It has no variables at module scope, so each function takes those that it needs as parameters, under their own
+//! names. An array is a struct around a C array, so that it can be copied.
+
+mod entry;
+mod operations;
+mod textures;
+mod types;
+mod words;
+
+use polyshade_ir::{BuiltIn, GlobalId, Op, Override, Pointer, Scalar, Space, Type, Value};
+use polyshade_passes::exits::Exits;
+use polyshade_passes::handles::{self, Samplers};
+use polyshade_passes::interface::BuiltIns;
+use polyshade_passes::local::{Expansions, When};
+use polyshade_passes::memory::{Packing, reshape};
+
+use crate::prepare::{Features, Profile};
+use crate::print::{Dialect, Field, Label, Level, Node, Printer, Syntax, emit};
+use crate::{MslOptions, MslVersion, Options};
+
+static EXPANSIONS: Expansions = {
+    use Op::*;
+    Expansions::GUARDS
+        .with(When::Always, &[Modulo, OuterProduct, Inverse, Insert, HighestBit, LowestBit, Radians, Degrees])
+        .with(When::Always, &[ModfFraction, FrexpFraction, FrexpExponent, WorkgroupUniformLoad, SubgroupAllEqual, SubgroupBallot])
+        .with(When::Always, Expansions::PACKED_BYTES)
+        .with(When::Always, Expansions::BALLOTS)
+        .with(When::Scalar, Expansions::GEOMETRY)
+        .with(When::Integer, &[Dot, Sign])
+        .with(When::SignedInteger, &[Add, Sub, ShiftLeft, Abs])
+        .with(When::SignedIntegerOrMatrix, &[Neg, Mul])
+        .with(When::Matrix, &[Div])
+        .with(When::Logical, Expansions::SUBGROUP_VALUES)
+        .in_helpers()
+};
+
+pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
+    use BuiltIn::*;
+    let loose = |pointer: Pointer| pointer.space.is_host_visible().then_some(Packing::Metal);
+    let packed = |pointer: Pointer| match pointer.space {
+        Space::Storage if pointer.access.can_write() => Some(Packing::MetalPacked),
+        space => space.is_host_visible().then_some(Packing::Metal),
+    };
+    let packing = if options.safety.keep_padding { packed } else { loose };
+    let mut has = Features::OVERRIDES | Features::FALLTHROUGH | Features::POINT_SIZE | Features::HANDLE_ARGUMENTS;
+    has.set(Features::DEMOTE, msl.version >= MslVersion::V2_3);
+    Profile {
+        expansions: &EXPANSIONS,
+        exits: Exits { break_loop: false, ..Exits::SPIRV },
+        handles: handles::Rules { samplers: Samplers::Split, has_depth_types: true, has_subpasses: false, has_all_offsets: false },
+        buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: false, has_blocks: false },
+        built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
+        derived: vec![HelperInvocation, SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask],
+        flattens: Some(|_| false),
+        lacks_initializer: |_, _| false,
+        safety: options.safety,
+        has,
+    }
+}
+
+pub(crate) struct Msl {
+    options: MslOptions,
+}
+
+type Msls<'a> = Printer<'a, Msl>;
+
+impl Msl {
+    pub fn new(options: MslOptions) -> Self {
+        Self { options }
+    }
+}
+
+/// Reports `what` unless the version is at least `macos`, or for iOS, `ios`.
+fn require(p: &mut Msls, macos: MslVersion, ios: MslVersion, what: &str) {
+    let least = if p.dialect.options.is_ios { ios } else { macos };
+    if p.dialect.options.version < least {
+        p.needs(what, format_args!("--msl-version {}", least.name()));
+    }
+}
+
+impl Dialect for Msl {
+    const SYNTAX: Syntax = Syntax {
+        name: "MSL",
+        is_wgsl: false,
+        vocabulary: &words::VOCABULARY,
+        spellings: &operations::SPELLINGS,
+        elements: ".at",
+        discard: "discard_fragment();",
+        discard_terminates: false,
+        has_precise: false,
+        has_untyped_integers: false,
+        avoids_lone_case: false,
+        names_files: true,
+        non_uniform: None,
+    };
+    const CONSTANT: &'static str = "constant ";
+
+    fn is_threaded(space: Space) -> bool {
+        space != Space::Output
+    }
+
+    fn has_operator(&self, op: Op, ty: Type) -> bool {
+        op != Op::Rem || !ty.scalar().is_some_and(Scalar::is_float)
+    }
+
+    fn is_statement(_: Op) -> bool {
+        false
+    }
+
+    fn repeats_operands(op: Op) -> bool {
+        matches!(op, Op::ImageSize | Op::QueryLevel)
+    }
+
+    fn ty(p: &mut Msls, ty: Type) {
+        types::ty(p, ty, polyshade_ir::Layout::NONE);
+    }
+
+    fn declarator(p: &mut Msls, ty: Type, label: Label) {
+        emit!(p, ty, ' ', label);
+    }
+
+    fn literal(p: &mut Msls, scalar: Scalar, lane: u64) {
+        types::literal(p, scalar, lane);
+    }
+
+    fn zero(p: &mut Msls, ty: Type) {
+        emit!(p, ty, "{}");
+    }
+
+    fn open_aggregate(p: &mut Msls, ty: Type, _: bool) -> &'static str {
+        let is_array = p.module.types.as_struct(ty).is_none();
+        emit!(p, ty, if is_array { "{{" } else { "{" });
+        if is_array { "}}" } else { "}" }
+    }
+
+    #[inline]
+    fn expression(p: &mut Msls, it: Node, level: Level) -> bool {
+        operations::expression(p, it, level)
+    }
+
+    fn statement(p: &mut Msls, it: Node) -> bool {
+        operations::statement(p, it)
+    }
+
+    fn target(p: &mut Msls, pointer: Value) -> bool {
+        operations::dereference(p, pointer)
+    }
+
+    fn field(p: &mut Msls, field: Field) {
+        types::field(p, field);
+    }
+
+    fn reference(p: &mut Msls, pointer: Pointer, label: Label, _: Option<GlobalId>) {
+        types::reference(p, pointer, false);
+        emit!(p, ' ', label);
+    }
+
+    fn entry_point(p: &mut Msls, index: usize, label: Label) {
+        entry::entry_point(p, index, label);
+    }
+
+    fn global(_: &mut Msls, _: GlobalId) {}
+
+    fn declare_override(p: &mut Msls, declaration: &Override, label: Label) {
+        let (given, ty) = (p.struct_for(label, "given"), declaration.ty);
+        emit!(p, "constant ", ty, ' ', given, " [[function_constant(", declaration.id, ")]];\n");
+        emit!(p, "constant ", ty, ' ', label, " = ");
+        if declaration.default.is_some() {
+            emit!(p, "!is_function_constant_defined(", given, ") ? ", declaration.default, " : ");
+        }
+        emit!(p, given, ";\n");
+    }
+
+    fn header(p: &mut Msls) {
+        emit!(p, "#include <metal_stdlib>\nusing namespace metal;\n");
+    }
+}

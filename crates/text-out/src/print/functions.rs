@@ -1,0 +1,134 @@
+//! Prints functions, each after those that it calls.
+
+use polyshade_base::Arena;
+use polyshade_ir::{FunctionId, GlobalId, Op, Space, Type};
+
+use super::schedule::Role;
+use super::{Dialect, FunctionState, Label, Printer, emit};
+
+impl<'a, D: Dialect> Printer<'a, D> {
+    /// Prints all functions, and returns the labels of the entry points.
+    pub(super) fn functions(&mut self) -> Vec<Label> {
+        let module = self.module;
+        let entry_points: Vec<_> = module.entry_points.iter().map(|entry| D::entry_label(self, entry.name)).collect();
+        let mut is_entry = Arena::<FunctionId, _>::filled(false, module.functions.len());
+        module.entry_points.iter().for_each(|entry| is_entry[entry.function] = true);
+        D::begin(self);
+        for &id in self.prepared.functions.iter().filter(|&&id| !is_entry[id]) {
+            self.plan(id);
+            let label = self.namer.global(module.functions[id].name);
+            self.functions[id].iter_mut().for_each(|state| state.label = label);
+            self.function(id, |p| p.signature(id, label));
+        }
+        for (index, entry) in module.entry_points.iter().enumerate() {
+            self.plan(entry.function);
+            self.function(entry.function, |p| D::entry_point(p, index, entry_points[index]));
+            let interface = self.prepared.interfaces.get(index).into_iter();
+            for varying in interface.flat_map(|it| it.inputs.iter().chain(&it.outputs)) {
+                self.globals[varying.global].path = None;
+            }
+        }
+        entry_points
+    }
+
+    fn plan(&mut self, id: FunctionId) {
+        let function = &self.module.functions[id];
+        (self.code, self.result, self.span, self.outputs) = (&function.code, function.result, function.span, None);
+        let effect = self.schedule.plan(self.module, self.code, &self.dialect, &self.functions);
+        self.schedule.dead_globals.extend(function.static_uses.iter().filter_map(|used| used.as_global()));
+        let mut threaded = Vec::new();
+        for list in [&mut self.schedule.globals, &mut self.schedule.dead_globals] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        // Globals get their names before the locals that would otherwise take them.
+        for position in 0..self.schedule.globals.len() {
+            let global = self.schedule.globals[position];
+            let space = self.module.pointer_of(global).space;
+            threaded.extend(D::is_threaded(space).then_some(global));
+            if !matches!(space, Space::Input | Space::Output) {
+                self.global_label(global);
+            }
+        }
+        for callee in self.schedule.callees.iter().filter_map(|&callee| self.functions[callee].as_ref()) {
+            threaded.extend_from_slice(&callee.threaded);
+        }
+        threaded.sort_unstable();
+        threaded.dedup();
+        self.functions[id] = Some(FunctionState { label: Label::UNSET, effect, threaded });
+    }
+
+    /// The globals that the function takes as parameters.
+    pub fn threaded(&self, id: FunctionId) -> Vec<GlobalId> {
+        self.functions[id].as_ref().map_or(Vec::new(), |state| state.threaded.clone())
+    }
+
+    fn function(&mut self, id: FunctionId, open: impl FnOnce(&mut Self)) {
+        let scope = self.namer.scope();
+        self.namer.start_function();
+        self.labels.clear();
+        self.labels.resize(self.code.len(), Label::UNSET);
+        (self.indent, self.nesting, self.line) = (1, 1, None);
+        open(self);
+        if D::SYNTAX.is_wgsl {
+            self.mention_unused_resources();
+        }
+        self.arm(self.module.functions[id].parameters().count(), self.code.len());
+        emit!(self, "}\n\n");
+        self.namer.release(scope);
+    }
+
+    /// WebGPU derives a pipeline's layout from the resources that its shader mentions, used or not.
+    fn mention_unused_resources(&mut self) {
+        for global in std::mem::take(&mut self.schedule.dead_globals) {
+            if self.module.globals[global].binding.is_some() && self.schedule.globals.binary_search(&global).is_err() {
+                let is_handle = self.module.pointer_of(global).space == Space::Handle;
+                emit!(self, "    _ = ", (!is_handle).then_some('&'), self.global_label(global), ";\n");
+            }
+        }
+    }
+
+    fn signature(&mut self, id: FunctionId, label: Label) {
+        let threaded: Vec<_> = self.threaded(id).into_iter().map(|global| (global, self.global_label(global))).collect();
+        if D::SYNTAX.is_wgsl {
+            emit!(self, "fn");
+        } else {
+            D::result(self, self.result);
+        }
+        emit!(self, ' ', label, '(');
+        for index in (0..self.code.len()).take_while(|&index| self.code[index].op == Op::Parameter).collect::<Vec<_>>() {
+            self.separate();
+            let (ty, label) = (self.code[index].ty, self.label(index));
+            match self.module.types.as_pointer(self.plain(ty)) {
+                Some(pointer) => D::reference(self, pointer, label, None),
+                None => D::declarator(self, ty, label),
+            }
+        }
+        for (global, label) in threaded {
+            self.separate();
+            match self.module.pointer_of(global) {
+                pointer if pointer.space == Space::Input => D::declarator(self, pointer.pointee, label),
+                pointer => D::reference(self, pointer, label, Some(global)),
+            }
+        }
+        if let Some((declaration, _)) = self.context.clone() {
+            self.separate();
+            emit!(self, declaration);
+        }
+        emit!(self, ')');
+        if D::SYNTAX.is_wgsl && self.result != Type::VOID {
+            emit!(self, " -> ", self.result);
+        }
+        emit!(self, " {\n");
+    }
+
+    /// Gives the result at `index` its label.
+    pub(super) fn label(&mut self, index: usize) -> Label {
+        debug_assert!(self.schedule.slots[index].role == Role::Statement);
+        self.labels[index] = match self.code.name(index) {
+            Some(name) => self.namer.local(name),
+            None => self.namer.temporary(),
+        };
+        self.labels[index]
+    }
+}
