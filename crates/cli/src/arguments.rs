@@ -27,6 +27,8 @@ pub enum Command {
     Compile(Compile),
     /// Report the errors in shaders, and write nothing
     Check(Inputs),
+    /// Describe the entry points and resources of a shader, as JSON
+    Reflect(crate::reflect::Reflect),
     /// Run a compute shader on the CPU, and print its buffers
     Run(crate::run::Run),
 }
@@ -48,6 +50,8 @@ pub struct Compile {
     /// Write a rule for Make or Ninja that names the included files
     #[arg(long, value_name = "FILE")]
     pub depfile: Option<PathBuf>,
+    #[command(flatten)]
+    pub pipeline: crate::pipeline::Pipeline,
     #[command(flatten)]
     pub inputs: Inputs,
 }

@@ -28,8 +28,10 @@ pub fn check(inputs: &Inputs) -> bool {
 
 pub fn compile(arguments: &Compile) -> bool {
     let Compile { inputs, depfile, .. } = arguments;
-    let (options, jobs) = (inputs.flags.to_options(), plan(arguments));
-    batch::run(&jobs, inputs.jobs, inputs.diagnostics, |job| run(job, arguments, options.clone()))
+    let (mut options, jobs) = (inputs.flags.to_options(), plan(arguments));
+    let targets: Vec<_> = jobs[0].outputs.iter().map(|&(target, _)| target).collect();
+    arguments.pipeline.plan(inputs, &targets, &mut options)
+        && batch::run(&jobs, inputs.jobs, inputs.diagnostics, |job| run(job, arguments, options.clone()))
         && batch::run(depfile.as_slice(), inputs.jobs, inputs.diagnostics, |path| write_depfile(path, &jobs))
 }
 

@@ -11,6 +11,7 @@ use polyshade::{
 
 use crate::arguments::one_of;
 use crate::includes::Folders;
+use crate::targets::TargetFlags;
 
 #[derive(Args)]
 pub struct Flags {
@@ -20,6 +21,8 @@ pub struct Flags {
     hlsl: HlslFlags,
     #[command(flatten)]
     output: OutputFlags,
+    #[command(flatten)]
+    targets: TargetFlags,
 }
 
 #[derive(Args)]
@@ -122,7 +125,7 @@ impl Flags {
     }
 
     pub fn to_options(&self) -> Options {
-        let Self { input, hlsl, output } = self;
+        let Self { input, hlsl, output, targets } = self;
         let mut options = Options::default();
         options.language = input.from;
         options.stage = input.stage;
@@ -143,6 +146,7 @@ impl Flags {
         options.debug_info = output.debug_info;
         options.strip = output.strip;
         options.safety = output.safety.as_deref().map(safety);
+        targets.apply(&mut options);
         options
     }
 }

@@ -6,7 +6,10 @@ mod compile;
 mod files;
 mod flags;
 mod includes;
+mod pipeline;
+mod reflect;
 mod run;
+mod targets;
 
 use std::process::ExitCode;
 
@@ -18,6 +21,7 @@ fn main() -> ExitCode {
     let succeeded = match Command::parse() {
         Command::Compile(arguments) => compile::compile(&arguments),
         Command::Check(arguments) => compile::check(&arguments),
+        Command::Reflect(arguments) => reflect::reflect(&arguments),
         Command::Run(arguments) => run::run(&arguments),
     };
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }

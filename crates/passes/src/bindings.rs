@@ -81,13 +81,19 @@ impl Kind {
             (Space::Storage, _) if pointer.access == Access::Read => Self::ReadOnlyBuffer,
             (Space::Storage, _) => Self::StorageBuffer,
             (Space::Handle, TypeKind::Sampler(_)) => Self::Sampler,
-            (Space::Handle, TypeKind::Image(image)) if matches!(image.class, ImageClass::Storage(..)) => Self::StorageTexture,
+            (Space::Handle, TypeKind::Image(image)) if matches!(image.class, ImageClass::Storage(..)) => {
+                Self::StorageTexture
+            }
             (Space::Handle, _) => Self::Texture,
             _ => return None,
         };
         let count = match (module.types.kind(pointer.pointee), pointer.space) {
             (TypeKind::BufferArray(_, length), _) | (TypeKind::Array(_, length), Space::Handle) => {
-                if let Length::Fixed(count) = length { Some(count) } else { None }
+                if let Length::Fixed(count) = length {
+                    Some(count)
+                } else {
+                    None
+                }
             }
             _ => Some(1),
         };
@@ -157,7 +163,9 @@ impl Numbering {
             Self::MetalArguments => return "id",
             Self::Direct3d => ["b", "t", "u", "t", "u", "s"],
             Self::Metal => ["buffer", "buffer", "buffer", "texture", "texture", "sampler"],
-            Self::OpenGl => ["uniform-buffer", "storage-buffer", "storage-buffer", "texture-unit", "image-unit", "sampler"],
+            Self::OpenGl => {
+                ["uniform-buffer", "storage-buffer", "storage-buffer", "texture-unit", "image-unit", "sampler"]
+            }
         };
         tables[kind as usize]
     }
@@ -192,7 +200,8 @@ pub(crate) fn add_uniform(program: &mut Program, added: Added, pointee: Type, la
 /// Makes the push constants a uniform buffer. Pointers to them must not be passed to functions.
 pub fn bind_immediates(program: &mut Program) {
     let module = &*program.module;
-    let immediates: Vec<_> = module.globals.handles().filter(|&id| module.pointer_of(id).space == Space::Immediate).collect();
+    let immediates: Vec<_> =
+        module.globals.handles().filter(|&id| module.pointer_of(id).space == Space::Immediate).collect();
     program.origins.extend(immediates.iter().map(|&id| (id, Origin::Added(Added::PushConstants))));
     program.retarget(&immediates, |pointer| Pointer { space: Space::Uniform, access: Access::Read, ..pointer });
 }
@@ -340,7 +349,8 @@ impl Planner {
                 }
                 start = taken.end;
             }
-            let is_within = self.numbering == Numbering::OpenGl || start + width <= self.numbering.slots(request.key.kind);
+            let is_within =
+                self.numbering == Numbering::OpenGl || start + width <= self.numbering.slots(request.key.kind);
             return self.take(request, Binding { set: 0, binding: u32::try_from(start).ok().filter(|_| is_within)? });
         }
         let set = match request.key.origin {
@@ -358,7 +368,12 @@ impl Planner {
 }
 
 /// Plans `requests`, which are those of `module`, and makes each slot its variable's binding.
-pub fn apply(module: &mut Module, requests: &[Request], choices: &[Choice], numbering: Numbering) -> Result<(), Diagnostic> {
+pub fn apply(
+    module: &mut Module,
+    requests: &[Request],
+    choices: &[Choice],
+    numbering: Numbering,
+) -> Result<(), Diagnostic> {
     let slots = plan(requests, choices, numbering).map_err(|(index, problem)| {
         let global = &module.globals[requests[index].global];
         Diagnostic::error(global.span, format!("`{}` cannot be bound: {problem}", &module.names[global.name]))

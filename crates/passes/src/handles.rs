@@ -51,7 +51,10 @@ pub fn is_handle(module: &Module, ty: Type) -> bool {
         return false;
     }
     let ty = module.types.as_pointer(ty).map_or(ty, |pointer| pointer.pointee);
-    matches!(module.types.kind(module.types.innermost(ty)), TypeKind::Image(_) | TypeKind::Combined(_) | TypeKind::Sampler(_))
+    matches!(
+        module.types.kind(module.types.innermost(ty)),
+        TypeKind::Image(_) | TypeKind::Combined(_) | TypeKind::Sampler(_)
+    )
 }
 
 /// The paths to a texture and to its sampler. A combined global is both.
@@ -88,14 +91,17 @@ impl Rules {
         let is_foreign = |ty| match module.types.kind(ty) {
             TypeKind::Combined(_) => true,
             TypeKind::Image(image) if image.dimension == Dimension::Subpass => !self.has_subpasses,
-            TypeKind::Image(image) => self.samplers == Samplers::Combined && !matches!(image.class, ImageClass::Storage(..)),
+            TypeKind::Image(image) => {
+                self.samplers == Samplers::Combined && !matches!(image.class, ImageClass::Storage(..))
+            }
             _ => false,
         };
         let is_misused = |code: &Code, op, operands: &[Value]| {
             let it = ImageOperands::from_operands(operands);
             let kind = |value| module.types.kind(module.type_of(code, value));
             let compares = it.reference.is_some();
-            let has_odd_offset = it.offset.is_some() && (op == Op::ImageLoad || !module.type_of(code, it.offset).is_numeric());
+            let has_odd_offset =
+                it.offset.is_some() && (op == Op::ImageLoad || !module.type_of(code, it.offset).is_numeric());
             has_odd_offset && !self.has_all_offsets
                 || it.sampler.is_some() && compares != (kind(it.sampler) == TypeKind::Sampler(SamplerKind::Comparison))
                 || compares && !matches!(kind(it.image), TypeKind::Image(Image { class: ImageClass::Depth, .. }))
@@ -126,12 +132,15 @@ pub fn lower(program: &mut Program, rules: Rules, retyped: Vec<(GlobalId, Image)
     program.for_each_function(|rewriter, function| {
         let mut refused = None;
         rewriter.rewrite(function, |rewriter, source| {
-            let takes_handle = |&operand: &Value| is_handle(rewriter.module, rewriter.module.type_of(source.code, operand));
+            let takes_handle =
+                |&operand: &Value| is_handle(rewriter.module, rewriter.module.type_of(source.code, operand));
             if !source.code.operands_at(source.index).iter().any(takes_handle) {
                 return None;
             }
             let value = match source.op {
-                Op::Load | Op::Access | Op::Copy | Op::Index | Op::Extract | Op::Combine | Op::ImageOf => Some(Value::NONE),
+                Op::Load | Op::Access | Op::Copy | Op::Index | Op::Extract | Op::Combine | Op::ImageOf => {
+                    Some(Value::NONE)
+                }
                 op if addresses_texture(op) => variants.rebuild(rewriter, source),
                 _ => None,
             };
@@ -147,7 +156,9 @@ pub fn lower(program: &mut Program, rules: Rules, retyped: Vec<(GlobalId, Image)
         let pointee = module.types.innermost(module.pointer_of(id).pointee);
         let is_unbindable = match module.types.kind(pointee) {
             TypeKind::Combined(_) => rules.samplers == Samplers::Split,
-            TypeKind::Image(Image { class: ImageClass::Storage(..), .. }) => variants.retyped.iter().any(|it| it.0 == id),
+            TypeKind::Image(Image { class: ImageClass::Storage(..), .. }) => {
+                variants.retyped.iter().any(|it| it.0 == id)
+            }
             TypeKind::Image(image) if image.dimension == Dimension::Subpass => !rules.has_subpasses,
             TypeKind::Image(_) | TypeKind::Sampler(_) => rules.samplers == Samplers::Combined,
             _ => false,
@@ -191,7 +202,8 @@ impl Variants {
             it.coordinate = own_texel(rewriter);
         }
         let is_storage = matches!(image.class, ImageClass::Storage(..)) || image.dimension == Dimension::Subpass;
-        let stays_joined = matches!(declared, TypeKind::Combined(_)) && sampler.is_none_or(|it| it.global == texture.global);
+        let stays_joined =
+            matches!(declared, TypeKind::Combined(_)) && sampler.is_none_or(|it| it.global == texture.global);
         let is_joined = match self.rules.samplers {
             Samplers::Split => false,
             Samplers::Combined => !is_storage,
@@ -199,7 +211,8 @@ impl Variants {
         };
         if is_joined {
             // A shadow sampler can only compare, or answer questions about its texture.
-            let is_shadow = compares || (is_query || source.op == Op::QueryLevel) && self.usages[texture.global].is_compared;
+            let is_shadow =
+                compares || (is_query || source.op == Op::QueryLevel) && self.usages[texture.global].is_compared;
             image.class = if is_shadow { ImageClass::Depth } else { ImageClass::Sampled };
             let partner = sampler.map(|path| path.global).or(self.usages[texture.global].samplers.first().copied());
             if sampler.is_some_and(|path| path.global != texture.global && path.index.is_some()) {
@@ -296,7 +309,8 @@ fn declare(module: &mut Module, original: GlobalId, partner: Option<GlobalId>, k
     if let TypeKind::Array(_, length) = module.types.kind(pointer.pointee) {
         pointee = module.types.intern(TypeKind::Array(pointee, length));
     }
-    let mut variant = Global { ty: module.types.pointer(Pointer { pointee, ..pointer }), ..module.globals[original].clone() };
+    let mut variant =
+        Global { ty: module.types.pointer(Pointer { pointee, ..pointer }), ..module.globals[original].clone() };
     let suffix = match (partner, before, kind) {
         (Some(partner), ..) => Some(&module.names[module.globals[partner].name]),
         (None, TypeKind::Combined(_), TypeKind::Sampler(_)) => Some("sampler"),

@@ -13,12 +13,15 @@ pub fn freeze(module: &mut Module, keeps: impl Fn(&Override) -> bool) -> Result<
         return Ok(Vec::new());
     }
     let lengths = module.types.declared().filter_map(|ty| match module.types.kind(ty) {
-        TypeKind::Array(_, Length::Deferred(length)) | TypeKind::BufferArray(_, Length::Deferred(length)) => Some(length),
+        TypeKind::Array(_, Length::Deferred(length)) | TypeKind::BufferArray(_, Length::Deferred(length)) => {
+            Some(length)
+        }
         _ => None,
     });
     let sizes = module.entry_points.iter().flat_map(|entry| entry.workgroup_size.iter().flatten().copied());
     let computed_sizes = sizes.filter(|size| size.is_deferred() && module.deferred[size.payload()].op != Op::Override);
-    let mut frozen: Vec<_> = needed_by(module, lengths.chain(computed_sizes)).into_iter()
+    let mut frozen: Vec<_> = needed_by(module, lengths.chain(computed_sizes))
+        .into_iter()
         .filter(|&index| module.deferred[index].op == Op::Override)
         .map(|index| OverrideId::new(module.deferred.operands_at(index)[0].payload()))
         .collect();
@@ -97,7 +100,8 @@ pub fn compute_in_functions(program: &mut Program) {
         };
         program.rewrite(function, |rewriter, source| {
             for index in if source.op == Op::Parameter { Vec::new() } else { std::mem::take(&mut needed) } {
-                let (instruction, operands) = (rewriter.module.deferred[index], rewriter.module.deferred.operands_at(index));
+                let (instruction, operands) =
+                    (rewriter.module.deferred[index], rewriter.module.deferred.operands_at(index));
                 let (op, operands) = match instruction.op {
                     Op::Override => (Op::Copy, vec![Value::deferred(index)]),
                     op => (op, local(&computed, operands)),
@@ -105,7 +109,8 @@ pub fn compute_in_functions(program: &mut Program) {
                 computed[index] = rewriter.emit(op, instruction.ty, &operands);
             }
             let has_deferred = source.operands.iter().any(|operand| operand.is_deferred());
-            has_deferred.then(|| rewriter.copy(polyshade_ir::Source { operands: &local(&computed, source.operands), ..source }))
+            has_deferred
+                .then(|| rewriter.copy(polyshade_ir::Source { operands: &local(&computed, source.operands), ..source }))
         });
     }
     program.checkpoint("compute deferred values");

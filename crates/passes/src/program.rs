@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use polyshade_base::{Arena, Diagnostic, Handle, Span};
 use polyshade_ir::{
-    Builder, Code, EntryPoint, Flags, Function, FunctionId, GlobalId, Instruction, Module, Op, Pointer, Reach, Rewriter, Stage,
-    Type, Value, ValueKind,
+    Builder, Code, EntryPoint, Flags, Function, FunctionId, GlobalId, Instruction, Module, Op, Pointer, Reach,
+    Rewriter, Stage, Type, Value, ValueKind,
 };
 
 use crate::bindings::Origin;
@@ -29,7 +29,13 @@ impl<'m> Program<'m> {
     /// Finds the functions. One that is only a static use is replaced by the globals that it uses.
     pub fn new(module: &'m mut Module) -> Self {
         flatten_static_uses(module);
-        let mut program = Self { rewriter: Rewriter::new(module), functions: Vec::new(), origins: Vec::new(), has_leftovers: false, ops: [false; _] };
+        let mut program = Self {
+            rewriter: Rewriter::new(module),
+            functions: Vec::new(),
+            origins: Vec::new(),
+            has_leftovers: false,
+            ops: [false; _],
+        };
         program.find_functions();
         program
     }
@@ -109,7 +115,9 @@ impl<'m> Program<'m> {
             let code = &mut module.functions[function].code;
             for index in 0..code.len() {
                 if let Some(pointer) = module.types.as_pointer(code[index].ty)
-                    && root_of(code, Value::local(index)).as_global().is_some_and(|it| globals.binary_search(&it).is_ok())
+                    && root_of(code, Value::local(index))
+                        .as_global()
+                        .is_some_and(|it| globals.binary_search(&it).is_ok())
                 {
                     code[index].ty = module.types.pointer(change(pointer));
                 }

@@ -2,11 +2,15 @@
 
 use polyshade_base::{Diagnostic, Span};
 use polyshade_ir::spirv::SourceLanguage;
+use polyshade_passes::bindings::{self, Numbering};
 
 use crate::output::Code;
-use crate::{Language, Module, Options, Safety, Target};
+use crate::{Language, Module, Options, Safety, Target, text};
 
 pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> Result<Code, Diagnostic> {
+    if let Some(text) = text::options_for(module, target, options) {
+        return text::write(module, target, options, &text).map(|(_, printed)| Code::Text(printed.text));
+    }
     if options.optimize && !matches!(target, Target::Spirv | Target::SpirvAssembly) {
         polyshade_passes::optimize(&mut polyshade_passes::Program::new(&mut module.ir));
     }
@@ -15,13 +19,16 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> R
         Target::SpirvAssembly => Ok(Code::Text(polyshade_spirv::disassemble_with_names(&spirv(module, options)?))),
         Target::Ir => Ok(Code::Text(polyshade_ir::text::print(&module.ir))),
         Target::Ron => ron(module).map(Code::Text),
-        Target::Ast => Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree")),
-        _ => Err(Diagnostic::error(Span::NONE, format!("this build cannot write `{}`", target.name()))),
+        _ => Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree")),
     }
 }
 
 fn spirv(module: &mut Module, options: &Options) -> Result<Vec<u32>, Diagnostic> {
-    let safety = safety(module, options);
+    let (safety, choices) = (safety(module, options), options.bindings.choices(Target::Spirv));
+    if !choices.is_empty() {
+        let requests = bindings::requests(&module.ir, &[]);
+        bindings::apply(&mut module.ir, &requests, &choices, Numbering::Vulkan)?;
+    }
     polyshade_passes::prepare_for_spirv(&mut module.ir, &safety, options.optimize)?;
     let language = match module.language {
         Language::Wgsl => SourceLanguage::WGSL,

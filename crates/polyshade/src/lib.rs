@@ -19,6 +19,7 @@
 
 mod back;
 mod binary;
+mod bindings;
 mod cfamily;
 mod front;
 mod includes;
@@ -26,11 +27,14 @@ mod module;
 mod numbers;
 mod options;
 mod output;
+pub mod reflection;
 mod report;
 mod run;
 mod source;
 mod target;
+mod text;
 
+pub use bindings::{BindingPlan, BindingRule, ResourceKind};
 pub use includes::Includes;
 pub use module::Module;
 pub use numbers::encode_numbers;
@@ -44,6 +48,7 @@ pub use report::{Format, Location, Message, Note, Report, Severity};
 pub use run::{BindPoint, Dispatch, Run};
 pub use source::{Language, Source};
 pub use target::Target;
+pub use text::{GlslVersion, Loss, MslOptions, MslVersion, ShaderModel, TextOptions};
 
 /// Parses, checks, specializes and writes one shader.
 pub fn compile(source: Source, target: Target, options: &Options) -> Result<Output, Report> {

@@ -3,6 +3,7 @@
 use polyshade_base::Diagnostic;
 use polyshade_passes::specialize;
 
+use crate::reflection::{self, Reflection};
 use crate::{Language, Options, Output, Report, Source, Target, back, front};
 
 /// A shader that has been read and checked. Clone it to use it more than once.
@@ -36,17 +37,27 @@ impl Module {
     /// Keeps the entry point that `options` name, and gives the overrides their values. This reports the errors
     /// that WebGPU reports when a pipeline is created.
     pub fn specialize(mut self, options: &Options) -> Result<Self, Report> {
-        // The other front ends read only the entry point that was asked for.
-        if !matches!(self.language, Language::Hlsl | Language::Glsl) {
-            let selected = specialize::select_entry(&mut self.ir, options.entry.as_deref(), options.stage);
-            selected.map_err(|error| self.failure(error))?;
-        }
+        self.select_entry(options)?;
         let values: Vec<_> = options.overrides.iter().map(|(key, value)| (key.clone(), value.0)).collect();
         specialize::substitute_overrides(&mut self.ir, &values, &mut self.report.diagnostics);
         if self.report.has_errors() {
             return Err(self.report);
         }
         Ok(Self { is_specialized: true, ..self })
+    }
+
+    pub(crate) fn select_entry(&mut self, options: &Options) -> Result<(), Report> {
+        // The other front ends read only the entry point that was asked for.
+        if !matches!(self.language, Language::Hlsl | Language::Glsl) {
+            let selected = specialize::select_entry(&mut self.ir, options.entry.as_deref(), options.stage);
+            selected.map_err(|error| self.failure(error))?;
+        }
+        Ok(())
+    }
+
+    /// Its entry points and resources, with the slots and names that they get when it is written as `target`.
+    pub fn reflect(&self, target: Target, options: &Options) -> Result<Reflection, Report> {
+        reflection::reflect(self, target, options)
     }
 
     /// Writes it as `target`, after [specializing](Self::specialize) it if that has not been done. A dump keeps

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use polyshade_passes::specialize::Number;
 
-use crate::{BufferLayout, Environment, HlslVersion, Includes, Language, RegisterShift, Safety, Stage};
+use crate::{
+    BindingPlan, BufferLayout, Environment, HlslVersion, Includes, Language, RegisterShift, Safety, Stage, TextOptions,
+};
 
 /// How to read, specialize and write a shader. Start from [`Options::default`] and set fields.
 ///
@@ -56,6 +58,10 @@ pub struct Options {
     pub debug_info: bool,
     /// Leaves the source's names out of SPIR-V.
     pub strip: bool,
+    /// How to write WGSL, HLSL, GLSL and MSL.
+    pub text: TextOptions,
+    /// The slots that are chosen for resources.
+    pub bindings: BindingPlan,
 }
 
 /// A value for an override: a `bool`, an integer or a float, made with `into` or `parse`. It is an error if the

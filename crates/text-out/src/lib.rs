@@ -47,7 +47,12 @@ pub struct Printed {
 
 impl Prepared {
     /// Prints `module`, whose bindings have been planned. With `sources`, the text refers to their lines.
-    pub fn print(&self, module: &mut Module, options: &Options, sources: Option<&SourceMap>) -> Result<Printed, Diagnostic> {
+    pub fn print(
+        &self,
+        module: &mut Module,
+        options: &Options,
+        sources: Option<&SourceMap>,
+    ) -> Result<Printed, Diagnostic> {
         let mut names: Names = std::mem::take(&mut module.names);
         let job = print::Job { module, names: &mut names, prepared: self, options, sources };
         let printed = match options.language {

@@ -2,14 +2,17 @@
 
 use polyshade_base::Diagnostic;
 use polyshade_ir::{
-    Access, BuiltIn, GlobalId, Image, ImageClass, Module, Op, Pointer, Scalar, Space, Stage, TexelFormat, TypeKind, Value,
+    Access, BuiltIn, GlobalId, Image, ImageClass, Module, Op, Pointer, Scalar, Space, Stage, TexelFormat, TypeKind,
+    Value,
 };
 use polyshade_passes::exits::{self, Exits};
 use polyshade_passes::interface::{self, BuiltIns};
 use polyshade_passes::local::{self, Expansions};
 use polyshade_passes::memory::{addresses, lengths, reshape, words};
 use polyshade_passes::pointers::{self, Argument};
-use polyshade_passes::{Program, Safety, bindings, constants, demote, fallthrough, handles, overrides, usage, workgroup};
+use polyshade_passes::{
+    Program, Safety, bindings, constants, demote, fallthrough, handles, overrides, usage, workgroup,
+};
 
 use crate::{Language, Options, Prepared, glsl, hlsl, msl, wgsl};
 
@@ -62,7 +65,8 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
         Language::Msl(msl) => msl::profile(options, msl),
     };
     let has = |features| profile.has.contains(features);
-    let frozen = overrides::freeze(module, |it| has(Features::OVERRIDES) && (it.id.is_some() || has(Features::WEBGPU_RULES)))?;
+    let frozen =
+        overrides::freeze(module, |it| has(Features::OVERRIDES) && (it.id.is_some() || has(Features::WEBGPU_RULES)))?;
     let program = &mut Program::new(module);
     overrides::move_initializers(program, profile.lacks_initializer);
     overrides::compute_in_functions(program);
@@ -107,9 +111,12 @@ fn lower_arguments_and_handles(program: &mut Program, profile: &Profile, options
     let may_retype = profile.has.contains(Features::TEXEL_FORMATS) && module.types.declared().any(may_retype);
     let lowers_handles = may_retype || profile.handles.have_work(program);
     // Without an entry point there is no call to specialize for, and WGSL can keep the function as it is.
-    let is_library = module.entry_points.is_empty() && profile.has.contains(Features::WEBGPU_RULES) && !program.has(&[Op::View]);
+    let is_library =
+        module.entry_points.is_empty() && profile.has.contains(Features::WEBGPU_RULES) && !program.has(&[Op::View]);
     pointers::specialize(program, |argument| match argument {
-        Argument::Pointer { space: Space::Function, is_whole } => is_whole || profile.has.contains(Features::PART_ARGUMENTS),
+        Argument::Pointer { space: Space::Function, is_whole } => {
+            is_whole || profile.has.contains(Features::PART_ARGUMENTS)
+        }
         Argument::Pointer { space, .. } => is_library && space != Space::Handle,
         Argument::Handle => !lowers_handles && profile.has.contains(Features::HANDLE_ARGUMENTS),
     })?;
@@ -139,7 +146,9 @@ fn storage_textures(program: &Program, options: &Options) -> Vec<(GlobalId, Imag
                 _ => TexelFormat::Rgba32Float,
             };
         }
-        if (options.narrow_access && is_wgsl || format == TexelFormat::Unknown) && usages[id].is_read != usages[id].is_written {
+        if (options.narrow_access && is_wgsl || format == TexelFormat::Unknown)
+            && usages[id].is_read != usages[id].is_written
+        {
             access = if usages[id].is_read { Access::Read } else { Access::Write };
         }
         let class = ImageClass::Storage(format, access);
@@ -166,11 +175,13 @@ fn lower_memory(program: &mut Program, profile: &Profile) -> Result<polyshade_pa
 fn keep_vertex_buffers_read_only(program: &mut Program) {
     let module = &*program.module;
     let is_writable = |pointer: Pointer| pointer.space == Space::Storage && pointer.access != Access::Read;
-    let vertex_shaders = || module.entry_points.iter().filter(|entry| entry.stage == Stage::Vertex).map(|it| it.function);
+    let vertex_shaders =
+        || module.entry_points.iter().filter(|entry| entry.stage == Stage::Vertex).map(|it| it.function);
     if vertex_shaders().next().is_none() || !module.globals.handles().any(|id| is_writable(module.pointer_of(id))) {
         return;
     }
-    let (usages, mut buffers) = (usage::of(module, &program.functions), polyshade_ir::Reach::of(module, vertex_shaders()).globals);
+    let (usages, mut buffers) =
+        (usage::of(module, &program.functions), polyshade_ir::Reach::of(module, vertex_shaders()).globals);
     buffers.retain(|&id| is_writable(module.pointer_of(id)) && !usages[id].is_written);
     program.retarget(&buffers, |pointer| Pointer { access: Access::Read, ..pointer });
 }

@@ -60,7 +60,8 @@ pub fn split_built_ins(program: &mut Program, rules: BuiltIns) -> Result<(), Dia
     }
     let mut splitter = Splitter { rules, roots, members: HashMap::default() };
     relocate(program, &mut splitter)?;
-    let is_block = |used: &Value| matches!(used.as_global().and_then(|it| splitter.root(it)), Some(Place::Block { .. }));
+    let is_block =
+        |used: &Value| matches!(used.as_global().and_then(|it| splitter.root(it)), Some(Place::Block { .. }));
     program.module.functions.iter_mut().for_each(|function| function.static_uses.retain(|used| !is_block(used)));
     program.checkpoint("split built-in values");
     Ok(())

@@ -43,7 +43,8 @@ pub fn drop_point_size(program: &mut Program, is_accepted: bool) -> Result<(), D
     for code in functions.map(|&function| &module.functions[function].code) {
         for index in (0..code.len()).filter(|&index| code[index].op == Op::Store) {
             let (pointer, size) = (code.operands_at(index)[0], code.operands_at(index)[1]);
-            let is_one = size.as_constant().is_some_and(|it| module.constants.lanes(it) == [Scalar::F32.lane_from_float(1.0)]);
+            let is_one =
+                size.as_constant().is_some_and(|it| module.constants.lanes(it) == [Scalar::F32.lane_from_float(1.0)]);
             if !is_one && root_of(code, pointer).as_global().is_some_and(|global| sizes.contains(&global)) {
                 let error = Diagnostic::error(code.span(index), "the target draws every point one pixel wide");
                 return Err(error.help("accept that with `--allow-loss point-size`"));

@@ -46,7 +46,8 @@ pub fn derive_built_ins(program: &mut Program, lacking: &[BuiltIn]) {
             }
         });
     }
-    program.has_leftovers |= derived.iter().any(|it| (BuiltIn::SubgroupEqMask..=BuiltIn::SubgroupLtMask).contains(&it.1));
+    program.has_leftovers |=
+        derived.iter().any(|it| (BuiltIn::SubgroupEqMask..=BuiltIn::SubgroupLtMask).contains(&it.1));
     program.checkpoint("derive built-in values");
 }
 
@@ -69,7 +70,8 @@ impl Deriver<'_, '_> {
             NumWorkgroups => added,
             BaseVertex | BaseInstance => self.builder.extract(added, u32::from(built_in == BaseInstance)),
             VertexIndex | InstanceIndex => {
-                let (index, first) = (native(self.builder), self.builder.extract(added, u32::from(built_in == InstanceIndex)));
+                let (index, first) =
+                    (native(self.builder), self.builder.extract(added, u32::from(built_in == InstanceIndex)));
                 let index = self.builder.convert(index, Scalar::U32);
                 self.builder.op(Op::Add, &[index, first])
             }

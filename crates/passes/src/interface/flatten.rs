@@ -5,7 +5,8 @@
 
 use polyshade_base::{Diagnostic, Span};
 use polyshade_ir::{
-    Access, Attributes, Builder, BuiltIn, Global, GlobalId, Module, Pointer, Reach, Scalar, Space, Stage, Type, TypeKind,
+    Access, Attributes, Builder, BuiltIn, Global, GlobalId, Module, Pointer, Reach, Scalar, Space, Stage, Type,
+    TypeKind,
 };
 
 use super::make_private;
@@ -56,7 +57,9 @@ pub fn flatten(program: &mut Program, keeps: fn(BuiltIn) -> bool) -> Result<Vec<
                 _ => continue,
             };
             let built_in = module.globals[whole].attributes.built_in;
-            let twin = list.iter().find(|other| built_in.is_some() && module.globals[other.global].attributes.built_in == built_in);
+            let twin = list
+                .iter()
+                .find(|other| built_in.is_some() && module.globals[other.global].attributes.built_in == built_in);
             let is_leaf = pointee.is_scalar() || pointee.is_vector() || built_in.is_some_and(keeps);
             if let Some(&varying) = twin.filter(|_| is_leaf && space == Space::Input) {
                 leaves.push(Leaf { varying, whole, path: Vec::new() });
@@ -65,7 +68,8 @@ pub fn flatten(program: &mut Program, keeps: fn(BuiltIn) -> bool) -> Result<Vec<
             } else {
                 let has_vertices = stage == Stage::Geometry && space == Space::Input && !pointee.is_numeric();
                 let first = leaves.len();
-                Cutter { module, whole, leaves: &mut leaves, path: Vec::new(), first }.cut_variable(has_vertices, is_leaf)?;
+                Cutter { module, whole, leaves: &mut leaves, path: Vec::new(), first }
+                    .cut_variable(has_vertices, is_leaf)?;
                 list.extend(leaves[first..].iter().map(|leaf| leaf.varying));
             }
         }
@@ -106,7 +110,9 @@ fn outputs_used_elsewhere(program: &Program) -> Vec<GlobalId> {
     if !module.globals.handles().any(|global| is_output(&global)) {
         return found;
     }
-    for &function in program.functions.iter().filter(|&&it| module.entry_points.iter().all(|entry| entry.function != it)) {
+    for &function in
+        program.functions.iter().filter(|&&it| module.entry_points.iter().all(|entry| entry.function != it))
+    {
         let code = &module.functions[function].code;
         for first in code.instructions().iter().filter_map(|instruction| code.operands(instruction).first()) {
             found.extend(first.as_global().filter(|global| is_output(global) && !found.contains(global)));
@@ -119,7 +125,8 @@ fn copy(builder: &mut Builder, leaf: &Leaf, direction: Space) {
     let indices: Vec<_> = leaf.path.iter().map(|&index| builder.u32(index)).collect();
     let part = if indices.is_empty() { leaf.whole.into() } else { builder.access(leaf.whole.into(), &indices) };
     builder.flag(part, polyshade_ir::Flags::SAFE);
-    let (from, to) = if direction == Space::Input { (leaf.varying.global.into(), part) } else { (part, leaf.varying.global.into()) };
+    let (from, to) =
+        if direction == Space::Input { (leaf.varying.global.into(), part) } else { (part, leaf.varying.global.into()) };
     let value = builder.load(from);
     let value = builder.pointer_of(to).pointee.scalar().map_or(value, |scalar| builder.convert(value, scalar));
     builder.store(to, value);
@@ -196,7 +203,8 @@ impl Cutter<'_> {
         let pointee = if is_truth { ty.with_scalar(Scalar::U32) } else { ty };
         let access = if space == Space::Input { Access::Read } else { Access::ReadWrite };
         let pointer = module.types.pointer(Pointer { access, ..Pointer::plain(pointee, space) });
-        let leaf = Global { attributes: cursor.attributes.clone(), ..Global::new(module.names.intern(name), pointer, span) };
+        let leaf =
+            Global { attributes: cursor.attributes.clone(), ..Global::new(module.names.intern(name), pointer, span) };
         let varying = Varying { global: module.globals.push(leaf), element: cursor.element, vertex: cursor.vertex };
         self.leaves.push(Leaf { varying, whole: self.whole, path: self.path.clone() });
         let is_wide = ty.scalar().is_some_and(|scalar| scalar.bytes() * ty.rows() > 16);

@@ -99,7 +99,8 @@ impl Expander<'_, '_> {
         let (from, ty) = (self.scalar_of(value), self.type_of(value).with_scalar(scalar));
         let lanes = value.as_constant().map_or(&[][..], |constant| self.module.constants.lanes(constant));
         if !lanes.is_empty() {
-            let lanes: SmallVec<[u64; 4]> = lanes.iter().map(|&lane| scalar.lane_from_integer(from.integer(lane))).collect();
+            let lanes: SmallVec<[u64; 4]> =
+                lanes.iter().map(|&lane| scalar.lane_from_integer(from.integer(lane))).collect();
             return self.module.constants.numeric(ty, &lanes).into();
         }
         match self.draft.code.definition(value) {

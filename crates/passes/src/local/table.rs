@@ -92,7 +92,16 @@ impl Expansions {
     /// The operations on fractions in one word.
     pub const PACKED_FRACTIONS: &[Op] = {
         use Op::*;
-        &[PackSnorm4x8, PackUnorm4x8, UnpackSnorm4x8, UnpackUnorm4x8, PackSnorm2x16, PackUnorm2x16, UnpackSnorm2x16, UnpackUnorm2x16]
+        &[
+            PackSnorm4x8,
+            PackUnorm4x8,
+            UnpackSnorm4x8,
+            UnpackUnorm4x8,
+            PackSnorm2x16,
+            PackUnorm2x16,
+            UnpackSnorm2x16,
+            UnpackUnorm2x16,
+        ]
     };
 
     /// The operations on subgroups and ballots that only GLSL and SPIR-V have.
@@ -104,8 +113,19 @@ impl Expansions {
     /// The subgroup operations that take a value which may be `bool`.
     pub const SUBGROUP_VALUES: &[Op] = {
         use Op::*;
-        &[SubgroupBroadcastFirst, SubgroupBroadcast, SubgroupShuffle, SubgroupShuffleXor, SubgroupShuffleUp, SubgroupShuffleDown,
-          SubgroupAnd, SubgroupOr, SubgroupXor, QuadBroadcast, QuadSwap]
+        &[
+            SubgroupBroadcastFirst,
+            SubgroupBroadcast,
+            SubgroupShuffle,
+            SubgroupShuffleXor,
+            SubgroupShuffleUp,
+            SubgroupShuffleDown,
+            SubgroupAnd,
+            SubgroupOr,
+            SubgroupXor,
+            QuadBroadcast,
+            QuadSwap,
+        ]
     };
 
     /// The operations that some targets have for vectors only.

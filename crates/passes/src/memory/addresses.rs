@@ -18,7 +18,9 @@ pub fn lower(program: &mut Program) {
         program.rewrite(function, |rewriter, source| {
             let &base = source.operands.first().filter(|_| matches!(source.op, Op::Access | Op::Load | Op::Store))?;
             (rewriter.pointer_of(base).space == Space::Physical).then(|| match source.op {
-                Op::Access => source.operands[1..].iter().fold(base, |base, &index| Addresses.part(rewriter, base, index)),
+                Op::Access => {
+                    source.operands[1..].iter().fold(base, |base, &index| Addresses.part(rewriter, base, index))
+                }
                 Op::Load => super::load(&mut Addresses, rewriter, base, source.ty),
                 _ => {
                     super::store(&mut Addresses, rewriter, base, source.operands[1]);

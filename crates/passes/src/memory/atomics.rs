@@ -21,7 +21,8 @@ pub(super) fn find(program: &Program) -> Marks {
     for code in program.functions.iter().map(|&function| &module.functions[function].code) {
         for atomic in code.instructions().iter().filter(|instruction| is_atomic(instruction.op)) {
             let pointer = code.operands(atomic)[0];
-            let is_plain = module.types.as_pointer(module.type_of(code, pointer)).is_some_and(|it| it.pointee.is_scalar());
+            let is_plain =
+                module.types.as_pointer(module.type_of(code, pointer)).is_some_and(|it| it.pointee.is_scalar());
             let Some((global, indices)) = path(code, pointer).filter(|_| is_plain) else { continue };
             marks.globals.insert(global);
             indices.iter().rev().fold(module.pointer_of(global).pointee, |ty, &index| {
@@ -39,7 +40,9 @@ pub(super) fn find(program: &Program) -> Marks {
 /// The global that `pointer` leads into, and the indices on the way, the last first.
 fn path(code: &Code, mut pointer: Value) -> Option<(GlobalId, SmallVec<[Value; 8]>)> {
     let mut indices = SmallVec::new();
-    while let Some((_, operands)) = code.definition(pointer).filter(|(step, _)| matches!(step.op, Op::Access | Op::Copy)) {
+    while let Some((_, operands)) =
+        code.definition(pointer).filter(|(step, _)| matches!(step.op, Op::Access | Op::Copy))
+    {
         indices.extend(operands[1..].iter().rev().copied());
         pointer = operands[0];
     }

@@ -12,9 +12,14 @@ pub fn lower(program: &mut Program) -> Result<Vec<GlobalId>, Diagnostic> {
     let mut measured = Vec::new();
     let asks = |program: &Program, function| {
         let code: &polyshade_ir::Code = &program.module.functions[function].code;
-        code.instructions().iter().filter(|it| it.op == Op::ArrayLength).map(|it| root_of(code, code.operands(it)[0])).collect::<Vec<_>>()
+        code.instructions()
+            .iter()
+            .filter(|it| it.op == Op::ArrayLength)
+            .map(|it| root_of(code, code.operands(it)[0]))
+            .collect::<Vec<_>>()
     };
-    let functions: Vec<_> = program.functions.iter().copied().filter(|&function| !asks(program, function).is_empty()).collect();
+    let functions: Vec<_> =
+        program.functions.iter().copied().filter(|&function| !asks(program, function).is_empty()).collect();
     for &function in &functions {
         measured.extend(asks(program, function).into_iter().filter_map(Value::as_global));
     }
@@ -32,7 +37,8 @@ pub fn lower(program: &mut Program) -> Result<Vec<GlobalId>, Diagnostic> {
             let &array = source.operands.first().filter(|_| source.op == Op::ArrayLength)?;
             let global = root_of(&rewriter.draft.code, array).as_global();
             let position = global.and_then(|global| measured.binary_search(&global).ok());
-            let (Some(position), Some(start)) = (position, global.and_then(|it| tail_offset(rewriter.module, it))) else {
+            let (Some(position), Some(start)) = (position, global.and_then(|it| tail_offset(rewriter.module, it)))
+            else {
                 refused = Some(rewriter.span);
                 return None;
             };

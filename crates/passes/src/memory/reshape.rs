@@ -4,7 +4,8 @@
 
 use polyshade_base::{Arena, Diagnostic};
 use polyshade_ir::{
-    Builder, GlobalId, Layout, Module, Op, Pointer, Scalar, Scope, Source, Space, Synchronization, Type, TypeKind, Value,
+    Builder, GlobalId, Layout, Module, Op, Pointer, Scalar, Scope, Source, Space, Synchronization, Type, TypeKind,
+    Value,
 };
 
 use super::shapes::{Form, Gaps, Packing, Request, ShapeId, Shapes};
@@ -59,7 +60,8 @@ pub fn lower(program: &mut Program, rules: Rules) -> Result<Gaps, Diagnostic> {
     words::lower(program, |_, id| untyped.binary_search(&id).is_ok().then_some(words::Form::Words))?;
 
     let may_be_atomic = !untyped.is_empty() || program.has(&Op::ALL[Op::AtomicLoad as usize..=Op::AtomicXor as usize]);
-    let marks = if rules.has_atomic_types && may_be_atomic { atomics::find(program) } else { atomics::Marks::default() };
+    let marks =
+        if rules.has_atomic_types && may_be_atomic { atomics::find(program) } else { atomics::Marks::default() };
     shapes.atomic_members = marks.members;
     let moved_whole = if rules.has_blocks { moved_whole(program) } else { Vec::new() };
     let (module, mut roots) = (&mut *program.module, Arena::default());
@@ -113,7 +115,8 @@ fn retype(
     let refusal = || Diagnostic::error(span, "the target cannot declare a buffer with this layout and these atomics");
     let inner = shapes.of(module, request).ok_or_else(refusal)?;
     let mut stored = shapes.all[inner].clone();
-    let is_wrapped = old.pointee != request.ty && rules.has_struct_buffers && module.types.as_struct(stored.ty).is_none();
+    let is_wrapped =
+        old.pointee != request.ty && rules.has_struct_buffers && module.types.as_struct(stored.ty).is_none();
     if is_wrapped {
         stored = shapes.wrap(module, inner, 0, request.packing).ok_or_else(refusal)?;
     }
@@ -143,7 +146,13 @@ impl Reshaped {
     }
 
     /// The pointer to the part at `index` of what lies in `shape`, and the shape of that part.
-    fn step(&self, builder: &mut Builder, base: Value, shape: Option<ShapeId>, index: Value) -> (Value, Option<ShapeId>) {
+    fn step(
+        &self,
+        builder: &mut Builder,
+        base: Value,
+        shape: Option<ShapeId>,
+        index: Value,
+    ) -> (Value, Option<ShapeId>) {
         match *self.form(shape) {
             Form::Parts { element, is_wrapped } => (element_at(builder, base, index, is_wrapped), Some(element)),
             Form::Members(ref members) => {
@@ -214,7 +223,9 @@ impl Memory for Reshaped {
                 let value = scalar.map_or(value, |scalar| builder.convert(value, scalar));
                 builder.store(place.pointer, value);
             }
-            Form::Atomic => _ = builder.statement(Op::AtomicStore, &[place.pointer, relaxed(builder, place.pointer), value]),
+            Form::Atomic => {
+                _ = builder.statement(Op::AtomicStore, &[place.pointer, relaxed(builder, place.pointer), value])
+            }
             Form::Transposed(rows) => {
                 let value = transpose(builder, value);
                 super::store(self, builder, Place { shape: Some(rows), ty: transposed(place.ty), ..place }, value);

@@ -129,7 +129,8 @@ impl Shapes {
 
     fn composite(&mut self, module: &mut Module, request: Request) -> Option<Shape> {
         let Request { ty, layout, .. } = request;
-        let whole = |size| Some(Shape { ty, layout, form: Form::Whole, is_plain: true, size, align: size, is_ragged: false });
+        let whole =
+            |size| Some(Shape { ty, layout, form: Form::Whole, is_plain: true, size, align: size, is_ragged: false });
         match (module.types.kind(ty), module.layouts.kind(layout)) {
             (TypeKind::Struct(_), _) => self.members(module, request),
             (TypeKind::Array(_, length), &LayoutKind::Array { stride, element }) => {
@@ -168,7 +169,15 @@ impl Shapes {
         } else if packing == Packing::ConstantBuffer {
             align = scalar.bytes();
         }
-        Some(Shape { ty, layout, form, is_plain: ty == request.ty && layout == Layout::NONE, size, align, is_ragged: false })
+        Some(Shape {
+            ty,
+            layout,
+            form,
+            is_plain: ty == request.ty && layout == Layout::NONE,
+            size,
+            align,
+            is_ragged: false,
+        })
     }
 
     fn matrix(&mut self, module: &mut Module, request: Request, stride: u32) -> Option<Shape> {
@@ -196,7 +205,8 @@ impl Shapes {
         let element = self.first_fit(module, request, fits)?;
         let mut stored = self.all[element].clone();
         let is_ragged = packing == Packing::ConstantBuffer && (stored.is_ragged || stored.size % 16 != 0);
-        let is_wrapped = packing != Packing::Unseen && (natural_stride(&stored) < stride || is_ragged && whole.is_tight);
+        let is_wrapped =
+            packing != Packing::Unseen && (natural_stride(&stored) < stride || is_ragged && whole.is_tight);
         if is_wrapped {
             stored = self.wrap(module, element, stride, packing)?;
         }

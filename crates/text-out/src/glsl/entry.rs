@@ -1,8 +1,8 @@
 //! GLSL's inputs, outputs and modes. A file holds one entry point, which is `main`.
 
 use polyshade_ir::{
-    Attributes, BuiltIn, Decoration, EntryPoint, ExecutionMode, GlobalId, Qualifiers, Reach, Scalar, Space, Stage, Type,
-    TypeKind,
+    Attributes, BuiltIn, Decoration, EntryPoint, ExecutionMode, GlobalId, Qualifiers, Reach, Scalar, Space, Stage,
+    Type, TypeKind,
 };
 
 use super::{Glsl, Glsls, NEVER, require, require_vulkan};
@@ -101,7 +101,8 @@ fn input_qualifier(p: &mut Glsls, mode: ExecutionMode) -> &'static str {
 
 /// Whether a variable in `space` has an element for each vertex.
 fn has_vertices(stage: Stage, space: Space, qualifiers: Qualifiers) -> bool {
-    let is_arrayed = stage == Stage::TessControl || space == Space::Input && matches!(stage, Stage::TessEvaluation | Stage::Geometry);
+    let is_arrayed = stage == Stage::TessControl
+        || space == Space::Input && matches!(stage, Stage::TessEvaluation | Stage::Geometry);
     is_arrayed && !qualifiers.contains(Qualifiers::PATCH)
 }
 
@@ -150,10 +151,16 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
 /// The qualifiers of an input, an output, or a member of a block of them.
 pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, is_linked: bool) {
     let others = attributes.decorations.iter().filter_map(|(decoration, operands)| {
-        let names = [(Decoration::Stream, "stream"), (Decoration::XfbBuffer, "xfb_buffer"), (Decoration::XfbStride, "xfb_stride"), (Decoration::Offset, "xfb_offset")];
+        let names = [
+            (Decoration::Stream, "stream"),
+            (Decoration::XfbBuffer, "xfb_buffer"),
+            (Decoration::XfbStride, "xfb_stride"),
+            (Decoration::Offset, "xfb_offset"),
+        ];
         Some((names.into_iter().find(|name| name.0 == *decoration)?.1, operands.first().copied()))
     });
-    let own = [("location", attributes.location), ("component", attributes.component), ("index", attributes.blend_source)];
+    let own =
+        [("location", attributes.location), ("component", attributes.component), ("index", attributes.blend_source)];
     let numbers: Vec<_> = own.into_iter().chain(others).filter_map(|(name, number)| Some((name, number?))).collect();
     if attributes.component.is_some() {
         require(p, 440, NEVER, "inputs or outputs that share a location");
@@ -167,7 +174,8 @@ pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, is_li
         emit!(p, ") ");
     }
     let has = |qualifier| attributes.qualifiers.intersects(qualifier);
-    let is_flat = has(Qualifiers::FLAT | Qualifiers::FLAT_EITHER) || is_linked && !has(Qualifiers::PATCH) && is_discrete(p, ty);
+    let is_flat =
+        has(Qualifiers::FLAT | Qualifiers::FLAT_EITHER) || is_linked && !has(Qualifiers::PATCH) && is_discrete(p, ty);
     emit!(p, has(Qualifiers::INVARIANT).then_some("invariant "), has(Qualifiers::PATCH).then_some("patch "));
     if has(Qualifiers::PER_VERTEX) {
         require_vulkan(p, "GL_EXT_fragment_shader_barycentric", "inputs for each vertex");
@@ -189,8 +197,10 @@ pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, is_li
 /// Whether `ty` holds something that cannot be interpolated. A block's members say that for themselves.
 fn is_discrete(p: &Glsls, ty: Type) -> bool {
     let ty = p.module.types.innermost(ty);
-    let members = p.module.types.as_struct(ty).filter(|declaration| !declaration.is_block).map_or(&[][..], |it| &it.members);
-    ty.scalar().is_some_and(|scalar| !matches!(scalar, Scalar::F16 | Scalar::F32)) || members.iter().any(|it| is_discrete(p, it.ty))
+    let members =
+        p.module.types.as_struct(ty).filter(|declaration| !declaration.is_block).map_or(&[][..], |it| &it.members);
+    ty.scalar().is_some_and(|scalar| !matches!(scalar, Scalar::F16 | Scalar::F32))
+        || members.iter().any(|it| is_discrete(p, it.ty))
 }
 
 fn is_in_vertex(built_in: BuiltIn) -> bool {
@@ -231,7 +241,9 @@ fn declare_built_in(p: &mut Glsls, entry: &EntryPoint, id: GlobalId, built_in: B
     p.set_path(id, |p| emit!(p, name));
     let is_arrayed = has_vertices(entry.stage, pointer.space, Qualifiers::empty());
     match built_in {
-        BuiltIn::Position if qualifiers.contains(Qualifiers::INVARIANT) && !is_arrayed => emit!(p, "invariant gl_Position;\n"),
+        BuiltIn::Position if qualifiers.contains(Qualifiers::INVARIANT) && !is_arrayed => {
+            emit!(p, "invariant gl_Position;\n")
+        }
         BuiltIn::ClipDistance | BuiltIn::CullDistance if !is_arrayed => {
             emit!(p, if pointer.space == Space::Input { "in " } else { "out " });
             let label = p.namer.verbatim(name);
@@ -299,6 +311,7 @@ fn spelling(p: &mut Glsls, built_in: BuiltIn, stage: Stage, space: Space) -> &'s
     }
 }
 
+#[rustfmt::skip]
 const NAMES: &[(BuiltIn, &str)] = {
     use BuiltIn::*;
     &[

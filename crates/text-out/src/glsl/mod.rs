@@ -22,7 +22,10 @@ const LATEST: Expansions = {
     use Op::*;
     Expansions::GUARDS
         .with(When::Always, &[Saturate, LeadingZeros, TrailingZeros, WorkgroupUniformLoad, MulHigh, Insert])
-        .with(When::Always, &[ModfFraction, FrexpFraction, FrexpExponent, QuantizeToF16, MinNumber, MaxNumber, ClampNumber])
+        .with(
+            When::Always,
+            &[ModfFraction, FrexpFraction, FrexpExponent, QuantizeToF16, MinNumber, MaxNumber, ClampNumber],
+        )
         .with(When::Always, Expansions::PACKED_BYTES)
         .with(When::Not32Bits, Expansions::BIT_COUNTS)
         .with(When::Not32Bits, &[ExtractBits, InsertBits])
@@ -83,8 +86,12 @@ pub(crate) fn profile(options: &Options, version: GlslVersion) -> Profile {
 fn is_large(module: &Module, ty: Type) -> bool {
     fn leaves(module: &Module, ty: Type) -> u32 {
         match (module.types.as_struct(ty), module.types.part(ty, 0)) {
-            (Some(declaration), _) => declaration.members.iter().fold(0, |sum, it| sum.saturating_add(leaves(module, it.ty))),
-            (_, Some(element)) if !ty.is_numeric() => leaves(module, element).saturating_mul(module.types.part_count(ty).unwrap_or(1)),
+            (Some(declaration), _) => {
+                declaration.members.iter().fold(0, |sum, it| sum.saturating_add(leaves(module, it.ty)))
+            }
+            (_, Some(element)) if !ty.is_numeric() => {
+                leaves(module, element).saturating_mul(module.types.part_count(ty).unwrap_or(1))
+            }
             _ => 1,
         }
     }
@@ -268,7 +275,9 @@ impl Dialect for Glsl {
         let version = p.dialect.version;
         emit!(p, "#version ", version.number(), version.is_es().then_some(" es"), '\n');
         p.dialect.extensions.sort_unstable();
-        std::mem::take(&mut p.dialect.extensions).into_iter().for_each(|name| emit!(p, "#extension ", name, " : require\n"));
+        std::mem::take(&mut p.dialect.extensions)
+            .into_iter()
+            .for_each(|name| emit!(p, "#extension ", name, " : require\n"));
         emit!(p, version.is_es().then_some("precision highp float;\nprecision highp int;\n"));
     }
 }

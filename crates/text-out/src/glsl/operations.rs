@@ -6,6 +6,7 @@ use polyshade_ir::{Flags, MemorySemantics, Op, Scalar, Scan, Scope, Space, Synch
 use super::{Glsls, NEVER, entry, require, require_vulkan, textures};
 use crate::print::{Interlock, Level, Node, Spellings, emit};
 
+#[rustfmt::skip]
 pub(super) static SPELLINGS: Spellings = {
     use Op::*;
     Spellings::COMMON.with(&[
@@ -67,7 +68,9 @@ pub(super) fn expression(p: &mut Glsls, it: Node, level: Level) -> bool {
 /// Checks the version for an operation that early ones lack. Those may choose how exact a derivative is.
 fn versioned(p: &mut Glsls, it: Node, level: Level) -> bool {
     match it.op {
-        Op::PackHalf2x16 | Op::UnpackHalf2x16 | Op::PackSnorm2x16 | Op::UnpackSnorm2x16 if !p.dialect.version.has(420, 300) => {
+        Op::PackHalf2x16 | Op::UnpackHalf2x16 | Op::PackSnorm2x16 | Op::UnpackSnorm2x16
+            if !p.dialect.version.has(420, 300) =>
+        {
             p.dialect.extend("GL_ARB_shading_language_packing");
         }
         Op::DdxCoarse | Op::DdyCoarse | Op::FwidthCoarse if !p.dialect.version.has(450, NEVER) => {
@@ -82,9 +85,12 @@ fn versioned(p: &mut Glsls, it: Node, level: Level) -> bool {
 }
 
 fn access(p: &mut Glsls, it: Node) -> bool {
-    let is_marked = |&index: &Value| p.code.definition(index).is_some_and(|(it, _)| it.flags.contains(Flags::NON_UNIFORM));
+    let is_marked =
+        |&index: &Value| p.code.definition(index).is_some_and(|(it, _)| it.flags.contains(Flags::NON_UNIFORM));
     let Some(global) = it.operands[0].as_global() else { return false };
-    if p.module.globals[global].binding.is_some() && (it.flags.contains(Flags::NON_UNIFORM) || it.operands.iter().any(is_marked)) {
+    if p.module.globals[global].binding.is_some()
+        && (it.flags.contains(Flags::NON_UNIFORM) || it.operands.iter().any(is_marked))
+    {
         require_vulkan(p, "GL_EXT_nonuniform_qualifier", "resource indices that differ between invocations");
     }
     entry::per_vertex(p, global, it)
@@ -134,7 +140,8 @@ fn bitcast(p: &mut Glsls, it: Node, level: Level) {
 }
 
 fn atomic(p: &mut Glsls, it: Node) {
-    const NAMES: [&str; 11] = ["Add", "Exchange", "Exchange", "CompSwap", "Add", "Add", "Min", "Max", "And", "Or", "Xor"];
+    const NAMES: [&str; 11] =
+        ["Add", "Exchange", "Exchange", "CompSwap", "Add", "Add", "Min", "Max", "And", "Or", "Xor"];
     let (pointer, value) = (it.operands[0], it.operands.get(2).copied());
     let (name, ty) = (NAMES[it.op as usize - Op::AtomicLoad as usize], value.map_or(it.ty, |value| p.type_of(value)));
     match ty.scalar() {
@@ -216,7 +223,8 @@ pub(super) fn statement(p: &mut Glsls, it: Node) -> bool {
         }
         Op::DebugPrint => {
             require_vulkan(p, "GL_EXT_debug_printf", "printing");
-            let format = p.namer.names[Name::new(it.operands[0].payload())].replace(|it: char| it.is_control() && it != '\n', " ");
+            let format = p.namer.names[Name::new(it.operands[0].payload())]
+                .replace(|it: char| it.is_control() && it != '\n', " ");
             p.line();
             emit!(p, "debugPrintfEXT(\"", format.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"), '"');
             it.operands[1..].iter().for_each(|&argument| p.then(argument));

@@ -104,7 +104,13 @@ fn sample(p: &mut Glsls, at: ImageOperands, image: Image) {
         p.dialect.extend("GL_ARB_sparse_texture_clamp");
     }
     let has_level = at.level.is_some() && image.dimension != Dimension::Rectangle;
-    let kind = if is_flat || at.ddx.is_some() { "Grad" } else if has_level { "Lod" } else { "" };
+    let kind = if is_flat || at.ddx.is_some() {
+        "Grad"
+    } else if has_level {
+        "Lod"
+    } else {
+        ""
+    };
     emit!(p, "texture", kind, at.offset.present().map(|_| "Offset"), at.min_level.present().map(|_| "ClampARB"));
     open(p, "(", at, image);
     if compares && rows == 1 {
@@ -117,7 +123,9 @@ fn sample(p: &mut Glsls, at: ImageOperands, image: Image) {
         let gradient = Type::vector(Scalar::F32, image.dimension.coordinates());
         emit!(p, ", ", gradient, "(0.0), ", gradient, "(0.0)");
     } else {
-        [if has_level { at.level } else { Value::NONE }, at.ddx, at.ddy].into_iter().for_each(|operand| p.then(operand));
+        [if has_level { at.level } else { Value::NONE }, at.ddx, at.ddy]
+            .into_iter()
+            .for_each(|operand| p.then(operand));
     }
     integer(p, at.offset);
     p.then(at.min_level);
@@ -135,7 +143,11 @@ fn gather(p: &mut Glsls, at: ImageOperands, image: Image) {
     open(p, "(", at, image);
     p.coordinate(Scalar::F32, &[at.coordinate, at.layer]);
     p.then(at.reference);
-    if has_four { p.then(at.offset) } else { integer(p, at.offset) }
+    if has_four {
+        p.then(at.offset)
+    } else {
+        integer(p, at.offset)
+    }
     if !at.reference.is_some() && !p.is_zero(at.component) {
         integer(p, at.component);
     }

@@ -1,8 +1,8 @@
 //! GLSL's types, literals and resources.
 
 use polyshade_ir::{
-    Access, Dimension, GlobalId, Image, ImageClass, Length, Pointer, Qualifiers, SamplerKind, Scalar, Space, TexelFormat,
-    Type, TypeKind,
+    Access, Dimension, GlobalId, Image, ImageClass, Length, Pointer, Qualifiers, SamplerKind, Scalar, Space,
+    TexelFormat, Type, TypeKind,
 };
 
 use super::{Glsl, Glsls, NEVER, is_large, require, require_vulkan};
@@ -102,7 +102,13 @@ pub(super) fn texture(p: &mut Glsls, image: Image, is_combined: bool) {
     if is_storage {
         require(p, 420, 310, "storage textures");
     }
-    let kind = if is_combined { "sampler" } else if is_storage { "image" } else { "texture" };
+    let kind = if is_combined {
+        "sampler"
+    } else if is_storage {
+        "image"
+    } else {
+        "texture"
+    };
     let is_shadow = is_combined && image.class == ImageClass::Depth;
     emit!(p, kind, shape, image.arrayed.then_some("Array"), is_shadow.then_some("Shadow"));
 }
@@ -112,7 +118,17 @@ pub(super) fn zero(p: &mut Glsls, ty: Type) {
     let is_array = p.module.types.as_struct(ty).is_none();
     if is_array && !p.is_constant && is_large(p.module, ty) {
         let function = p.helper("zeroes", [ty; 2], |p, name| {
-            emit!(p, ty, ' ', name, "() {\n    ", ty, " _0;\n    for (uint _1 = 0u; _1 < ", count, "u; _1++) {\n        _0[_1] = ");
+            emit!(
+                p,
+                ty,
+                ' ',
+                name,
+                "() {\n    ",
+                ty,
+                " _0;\n    for (uint _1 = 0u; _1 < ",
+                count,
+                "u; _1++) {\n        _0[_1] = "
+            );
             p.zero(p.module.types.part(ty, 0).unwrap_or(ty), Level::Whole);
             emit!(p, ";\n    }\n    return _0;\n}\n");
         });
@@ -166,7 +182,11 @@ fn memory_qualifiers(p: &mut Glsls, qualifiers: Qualifiers, access: Access) {
         p.lacks("resources that fragments access in order");
     }
     emit!(p, is_coherent.then_some("coherent "), qualifiers.contains(Qualifiers::VOLATILE).then_some("volatile "));
-    emit!(p, qualifiers.contains(Qualifiers::RESTRICT).then_some("restrict "), ["readonly ", "writeonly ", ""][access as usize]);
+    emit!(
+        p,
+        qualifiers.contains(Qualifiers::RESTRICT).then_some("restrict "),
+        ["readonly ", "writeonly ", ""][access as usize]
+    );
 }
 
 fn buffer(p: &mut Glsls, id: GlobalId, pointer: Pointer) {
@@ -179,7 +199,8 @@ fn buffer(p: &mut Glsls, id: GlobalId, pointer: Pointer) {
         require(p, 430, 310, "storage buffers");
         layout(p, id, "std430");
         let members = module.types.members(content).iter().filter_map(|member| member.attributes.as_ref());
-        let shared = members.fold(Qualifiers::empty(), |all, it| all | it.qualifiers) & (Qualifiers::COHERENT | Qualifiers::VOLATILE);
+        let shared = members.fold(Qualifiers::empty(), |all, it| all | it.qualifiers)
+            & (Qualifiers::COHERENT | Qualifiers::VOLATILE);
         let access = if pointer.access == Access::Read { Access::Read } else { Access::ReadWrite };
         memory_qualifiers(p, module.globals[id].attributes.qualifiers | shared, access);
         emit!(p, "buffer ");
@@ -207,7 +228,9 @@ fn buffer(p: &mut Glsls, id: GlobalId, pointer: Pointer) {
 fn handle(p: &mut Glsls, id: GlobalId, ty: Type) {
     let attributes = &p.module.globals[id].attributes;
     match p.module.types.kind(p.module.types.innermost(ty)) {
-        TypeKind::Image(Image { class: ImageClass::Storage(format, access), dimension, .. }) if dimension != Dimension::Subpass => {
+        TypeKind::Image(Image { class: ImageClass::Storage(format, access), dimension, .. })
+            if dimension != Dimension::Subpass =>
+        {
             let name = format_name(format);
             if name.is_empty() {
                 require(p, 420, NEVER, "storage textures without a format");

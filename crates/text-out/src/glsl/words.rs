@@ -53,7 +53,10 @@ pub(super) static VOCABULARY: Vocabulary = Vocabulary {
         textureOffsetClampARB uint16BitsToFloat16 uint64BitsToDouble unpack16 unpack32 unpack8 unpackFloat2x16
         unpackInt2x32 unpackUint2x32",
     ),
-    stems: &["vec", "ivec", "uvec", "bvec", "dvec", "hvec", "fvec", "mat", "dmat", "f16vec", "f32vec", "f64vec", "f16mat", "f32mat", "f64mat", "i8vec", "i16vec", "i32vec", "i64vec", "u8vec", "u16vec", "u32vec", "u64vec"],
+    stems: &[
+        "vec", "ivec", "uvec", "bvec", "dvec", "hvec", "fvec", "mat", "dmat", "f16vec", "f32vec", "f64vec", "f16mat",
+        "f32mat", "f64mat", "i8vec", "i16vec", "i32vec", "i64vec", "u8vec", "u16vec", "u32vec", "u64vec",
+    ],
     prefixes: &["gl_", "GL_", "webgl_", "_webgl_"],
     is_liberal: false,
 };

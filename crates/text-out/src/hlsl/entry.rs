@@ -37,7 +37,11 @@ pub(super) fn entry_point(p: &mut Hlsls, index: usize, label: Label) {
     let (loose, gathered): (Vec<_>, Vec<_>) = stored.into_iter().partition(is_loose);
     let inputs = signature(p, entry, &gathered, Space::Input);
     let input_type = declare(p, label, "input", &inputs);
-    let outputs = if entry.stage == Stage::Geometry { Signature::default() } else { signature(p, entry, &interface.outputs, Space::Output) };
+    let outputs = if entry.stage == Stage::Geometry {
+        Signature::default()
+    } else {
+        signature(p, entry, &interface.outputs, Space::Output)
+    };
     let output_type = declare(p, label, "output", &outputs);
     attributes(p, entry);
     emit!(p, output_type, output_type.is_none().then_some("void"), ' ', label, '(');
@@ -83,11 +87,18 @@ fn attributes(p: &mut Hlsls, entry: &EntryPoint) {
         Stage::Vertex | Stage::Fragment => {}
         Stage::Compute => {
             emit!(p, "[numthreads(");
-            p.list(entry.workgroup_size.into_iter().flatten(), |p, extent| emit!(p, p.module.integer(extent).map(|it| it as u32)));
+            p.list(entry.workgroup_size.into_iter().flatten(), |p, extent| {
+                emit!(p, p.module.integer(extent).map(|it| it as u32))
+            });
             emit!(p, ")]\n");
         }
         Stage::Geometry => {
-            emit!(p, "[maxvertexcount(", mode_operand(p.module, entry, ExecutionMode::OutputVertices).unwrap_or(1), ")]\n");
+            emit!(
+                p,
+                "[maxvertexcount(",
+                mode_operand(p.module, entry, ExecutionMode::OutputVertices).unwrap_or(1),
+                ")]\n"
+            );
             if let Some(count @ 2..) = mode_operand(p.module, entry, ExecutionMode::Invocations) {
                 emit!(p, "[instance(", count, ")]\n");
             }
@@ -122,8 +133,10 @@ pub(super) fn begin_geometry(p: &mut Hlsls) {
         }
         _ => return,
     };
-    let (outputs, stem) = (signature(p, entry, &p.prepared.interfaces[0].outputs, Space::Output), p.namer.verbatim("vertex"));
-    let (ty, vertex, stream) = (declare(p, stem, "output", &outputs), p.namer.fresh("outputs"), p.namer.fresh("stream"));
+    let (outputs, stem) =
+        (signature(p, entry, &p.prepared.interfaces[0].outputs, Space::Output), p.namer.verbatim("vertex"));
+    let (ty, vertex, stream) =
+        (declare(p, stem, "output", &outputs), p.namer.fresh("outputs"), p.namer.fresh("stream"));
     p.declare(|p| emit!(p, "static ", ty, ' ', vertex, ";\n"));
     set_paths(p, vertex, &outputs);
     let kinds = [(ExecutionMode::OutputPoints, "Point"), (ExecutionMode::OutputLineStrip, "Line")];
@@ -138,7 +151,11 @@ pub(super) fn emit_vertex(p: &mut Hlsls, it: Node) {
     }
     p.line();
     emit!(p, p.context.as_ref().map(|context| context.1));
-    if it.op == Op::EmitVertex { emit!(p, ".Append(", p.dialect.vertex, ");\n") } else { emit!(p, ".RestartStrip();\n") }
+    if it.op == Op::EmitVertex {
+        emit!(p, ".Append(", p.dialect.vertex, ");\n")
+    } else {
+        emit!(p, ".RestartStrip();\n")
+    }
 }
 
 fn signature(p: &mut Hlsls, entry: &EntryPoint, varyings: &[Varying], space: Space) -> Signature {
@@ -230,7 +247,8 @@ fn semantic(p: &mut Hlsls, entry: &EntryPoint, varying: Varying, attributes: &At
             let name = &p.namer.names[name];
             let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
             let number = name[stem.len()..].parse::<u32>().unwrap_or(0).saturating_add(varying.element);
-            let is_word = stem.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') && stem.starts_with(|it: char| !it.is_ascii_digit());
+            let is_word = stem.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+                && stem.starts_with(|it: char| !it.is_ascii_digit());
             if is_word { format!("{stem}{number}") } else { format!("TEXCOORD{location}") }
         }
         (None, None) => format!("TEXCOORD{location}"),

@@ -53,15 +53,17 @@ pub(super) fn length(p: &mut Hlsls, it: Node) {
     let buffer = it.operands[0];
     let is_ordered = polyshade_passes::root_of(p.code, buffer).as_global().is_some_and(|id| types::is_ordered(p, id));
     let name = types::byte_buffer(p.pointer_of(buffer).access, is_ordered);
-    let function = p.helper("bytes_in", [p.type_of(buffer), if is_ordered { Type::BOOL } else { Type::VOID }], |p, label| {
-        emit!(p, "uint ", label, '(', name, " buffer) {\n    uint bytes;\n");
-        emit!(p, "    buffer.GetDimensions(bytes);\n    return bytes;\n}\n");
-    });
+    let function =
+        p.helper("bytes_in", [p.type_of(buffer), if is_ordered { Type::BOOL } else { Type::VOID }], |p, label| {
+            emit!(p, "uint ", label, '(', name, " buffer) {\n    uint bytes;\n");
+            emit!(p, "    buffer.GetDimensions(bytes);\n    return bytes;\n}\n");
+        });
     emit!(p, function, '(', buffer, ')');
 }
 
 pub(super) fn atomic(p: &mut Hlsls, it: Node) {
-    const NAMES: [&str; 11] = ["Or", "Exchange", "Exchange", "CompareExchange", "Add", "Add", "Min", "Max", "And", "Or", "Xor"];
+    const NAMES: [&str; 11] =
+        ["Or", "Exchange", "Exchange", "CompareExchange", "Add", "Add", "Min", "Max", "And", "Or", "Xor"];
     let (pointer, value) = (it.operands[0], it.operands.get(2).copied());
     let ty = value.map_or(it.ty, |value| p.type_of(value));
     let (is_wide, is_float) = (!is_words(ty), ty.scalar().is_some_and(Scalar::is_float));

@@ -11,12 +11,12 @@ mod types;
 mod words;
 
 use polyshade_ir::{BuiltIn, Flags, GlobalId, Op, Override, Pointer, Scalar, Space, Type};
+use polyshade_passes::Safety;
 use polyshade_passes::exits::Exits;
 use polyshade_passes::handles::{self, Samplers};
 use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
-use polyshade_passes::Safety;
 
 use crate::prepare::{Features, Profile};
 use crate::print::{Dialect, Field, Label, Level, Node, Printer, Syntax, emit};
@@ -46,7 +46,9 @@ static EXPANSIONS: Expansions = {
 
 pub(crate) fn profile(options: &Options) -> Profile {
     use BuiltIn::*;
-    let packing = |pointer: Pointer| matches!(pointer.space, Space::Uniform | Space::Immediate).then_some(Packing::ConstantBuffer);
+    let packing = |pointer: Pointer| {
+        matches!(pointer.space, Space::Uniform | Space::Immediate).then_some(Packing::ConstantBuffer)
+    };
     let mut derived = vec![NumWorkgroups, BaseVertex, BaseInstance, HelperInvocation, SubgroupId, NumSubgroups];
     derived.extend([SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask]);
     derived.extend([VertexIndex, InstanceIndex].into_iter().filter(|_| options.add_base_indices));
@@ -55,7 +57,12 @@ pub(crate) fn profile(options: &Options) -> Profile {
         expansions: &EXPANSIONS,
         // FXC refuses `continue` in a switch.
         exits: Exits { break_loop: false, continue_loop: false, continue_to_test: false },
-        handles: handles::Rules { samplers: Samplers::Split, has_depth_types: false, has_subpasses: false, has_all_offsets: true },
+        handles: handles::Rules {
+            samplers: Samplers::Split,
+            has_depth_types: false,
+            has_subpasses: false,
+            has_all_offsets: true,
+        },
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: true, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
         derived,
@@ -63,7 +70,11 @@ pub(crate) fn profile(options: &Options) -> Profile {
         lacks_initializer: |_, _| false,
         // A byte-address buffer is written scalar by scalar in any case.
         safety: Safety { keep_padding: false, ..options.safety },
-        has: Features::DEMOTE | Features::ARRAY_LENGTHS | Features::PART_ARGUMENTS | Features::HANDLE_ARGUMENTS | Features::BYTE_BUFFERS,
+        has: Features::DEMOTE
+            | Features::ARRAY_LENGTHS
+            | Features::PART_ARGUMENTS
+            | Features::HANDLE_ARGUMENTS
+            | Features::BYTE_BUFFERS,
     }
 }
 

@@ -6,6 +6,7 @@ use super::{Hlsl, Hlsls, entry, memory, require, textures};
 use crate::ShaderModel;
 use crate::print::{Dialect, Interlock, Level, Node, Spellings, Typed, emit};
 
+#[rustfmt::skip]
 pub(super) static SPELLINGS: Spellings = {
     use Op::*;
     Spellings::COMMON.with(&[
@@ -152,4 +153,3 @@ fn barrier(p: &mut Hlsls, it: Node) {
     p.line();
     emit!(p, memory, "MemoryBarrier", waits.then_some("WithGroupSync"), "();\n");
 }
-

@@ -55,7 +55,12 @@ fn load(p: &mut Hlsls, at: ImageOperands, image: Image) {
     }
     emit!(p, ".Load(");
     if has_levels(image) && !at.level.is_some() {
-        emit!(p, Type::vector(Scalar::I32, image.dimension.coordinates() + u32::from(image.arrayed) + 1), '(', at.coordinate);
+        emit!(
+            p,
+            Type::vector(Scalar::I32, image.dimension.coordinates() + u32::from(image.arrayed) + 1),
+            '(',
+            at.coordinate
+        );
         p.then(at.layer);
         emit!(p, ", 0)");
     } else {
@@ -102,7 +107,11 @@ fn sample(p: &mut Hlsls, at: ImageOperands, image: Image) {
 
 fn gather(p: &mut Hlsls, at: ImageOperands) {
     let component = p.module.integer(at.component).unwrap_or(0) as usize & 3;
-    open(p, at, ["Gather", if at.reference.is_some() { "Cmp" } else { "" }, ["Red", "Green", "Blue", "Alpha"][component]]);
+    open(
+        p,
+        at,
+        ["Gather", if at.reference.is_some() { "Cmp" } else { "" }, ["Red", "Green", "Blue", "Alpha"][component]],
+    );
     if at.offset.is_some() && !p.type_of(at.offset).is_numeric() {
         (0..4_u32).for_each(|index| emit!(p, ", ", (at.offset, Level::Postfix), '[', index, ']'));
     } else {

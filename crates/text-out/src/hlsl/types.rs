@@ -97,7 +97,8 @@ fn texture(p: &mut Hlsls, image: Image, is_ordered: bool) {
     if format.is_some() && image.multisampled {
         require(p, ShaderModel::V6_7, "multisampled storage textures");
     }
-    let range = ["unorm", "snorm"].into_iter().find(|range| format.is_some_and(|format| format.name().ends_with(range)));
+    let range =
+        ["unorm", "snorm"].into_iter().find(|range| format.is_some_and(|format| format.name().ends_with(range)));
     let kind = format.map(|_| if is_ordered { "RasterizerOrdered" } else { "RW" });
     emit!(p, kind, shape, image.arrayed.then_some("Array"), '<', range, range.map(|_| ' '), texel(image), '>');
 }

@@ -14,8 +14,10 @@ pub(super) fn entry_point(p: &mut Msls, index: usize, label: Label) {
     let (entry, interface) = (&p.module.entry_points[index], &p.prepared.interfaces[index]);
     let is_built_in = |input: &Varying| p.module.globals[input.global].attributes.built_in.is_some();
     let (built_ins, located): (Vec<_>, Vec<_>) = interface.inputs.iter().copied().partition(is_built_in);
-    let (inputs, outputs) = (declare(p, entry, label, &located, Space::Input), declare(p, entry, label, &interface.outputs, Space::Output));
-    let globals: Vec<_> = p.threaded(entry.function).into_iter().filter(|&id| p.module.pointer_of(id).space != Space::Input).collect();
+    let (inputs, outputs) =
+        (declare(p, entry, label, &located, Space::Input), declare(p, entry, label, &interface.outputs, Space::Output));
+    let globals: Vec<_> =
+        p.threaded(entry.function).into_iter().filter(|&id| p.module.pointer_of(id).space != Space::Input).collect();
     globals.iter().for_each(|&id| _ = p.global_label(id));
     keyword(p, entry);
     emit!(p, outputs.as_ref().map(|it| it.0), outputs.is_none().then_some("void"), ' ', label, '(');
@@ -32,7 +34,8 @@ pub(super) fn entry_point(p: &mut Msls, index: usize, label: Label) {
         emit!(p, ',');
         p.set_path(input.global, |p| emit!(p, name));
     }
-    let (resources, variables): (Vec<_>, Vec<_>) = globals.into_iter().partition(|&id| Kind::of(p.module, id).is_some());
+    let (resources, variables): (Vec<_>, Vec<_>) =
+        globals.into_iter().partition(|&id| Kind::of(p.module, id).is_some());
     if p.dialect.options.argument_buffers {
         argument_buffers(p, label, &resources, &mut body);
     } else {
@@ -80,7 +83,8 @@ fn slot(p: &mut Msls, id: GlobalId, table: &str, offset: u32) {
     let global = &p.module.globals[id];
     emit!(p, " [[", table, '(', global.binding.map_or(0, |slot| slot.binding) + offset, ')');
     let is_writable = matches!(Kind::of(p.module, id), Some((Kind::StorageBuffer | Kind::StorageTexture, _)));
-    let is_ordered = global.attributes.qualifiers.contains(Qualifiers::RASTERIZER_ORDERED) || Interlock::is_used(p.module);
+    let is_ordered =
+        global.attributes.qualifiers.contains(Qualifiers::RASTERIZER_ORDERED) || Interlock::is_used(p.module);
     emit!(p, (is_writable && is_ordered).then_some(", raster_order_group(0)"), "]]");
 }
 
@@ -150,10 +154,17 @@ fn is_clipping(attributes: &Attributes) -> bool {
 }
 
 /// Declares the struct of `varyings`, unless there are none. Returns its label and those of its members.
-fn declare(p: &mut Msls, entry: &EntryPoint, stem: Label, varyings: &[Varying], space: Space) -> Option<(Label, Vec<Label>)> {
+fn declare(
+    p: &mut Msls,
+    entry: &EntryPoint,
+    stem: Label,
+    varyings: &[Varying],
+    space: Space,
+) -> Option<(Label, Vec<Label>)> {
     let name = varyings.first().map(|_| p.struct_for(stem, if space == Space::Input { "input" } else { "output" }))?;
     let (module, members) = (p.module, p.member_labels(varyings));
-    let count = |built_in| varyings.iter().filter(|it| module.globals[it.global].attributes.built_in == Some(built_in)).count();
+    let count =
+        |built_in| varyings.iter().filter(|it| module.globals[it.global].attributes.built_in == Some(built_in)).count();
     p.declare(|p| {
         emit!(p, "struct ", name, " {\n");
         if entry.stage == Stage::Vertex && space == Space::Output && count(BuiltIn::Position) == 0 {
@@ -209,7 +220,8 @@ fn attribute(p: &mut Msls, entry: &EntryPoint, varying: Varying, attributes: &At
         let place = places.into_iter().find(|it| qualifiers.contains(it.0)).map_or(", center_", |it| it.1);
         emit!(p, place, qualifiers.contains(Qualifiers::LINEAR).then_some("no_"), "perspective");
     }
-    let is_invariant = attributes.built_in == Some(BuiltIn::Position) && attributes.qualifiers.contains(Qualifiers::INVARIANT);
+    let is_invariant =
+        attributes.built_in == Some(BuiltIn::Position) && attributes.qualifiers.contains(Qualifiers::INVARIANT);
     emit!(p, is_invariant.then_some(", invariant"), "]]");
 }
 
@@ -217,7 +229,9 @@ fn spelling(p: &mut Msls, entry: &EntryPoint, built_in: BuiltIn) -> Option<&'sta
     use BuiltIn::*;
     match built_in {
         PrimitiveId | BaryCoordKHR | BaryCoordNoPerspKHR => require(p, V2_2, V2_3, "such built-in value"),
-        SubgroupSize | SubgroupLocalInvocationId | SubgroupId | NumSubgroups => require(p, V2_2, V2_2, "such built-in value"),
+        SubgroupSize | SubgroupLocalInvocationId | SubgroupId | NumSubgroups => {
+            require(p, V2_2, V2_2, "such built-in value")
+        }
         _ => {}
     }
     Some(match built_in {

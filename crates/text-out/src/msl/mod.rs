@@ -24,7 +24,10 @@ static EXPANSIONS: Expansions = {
     use Op::*;
     Expansions::GUARDS
         .with(When::Always, &[Modulo, OuterProduct, Inverse, Insert, HighestBit, LowestBit, Radians, Degrees])
-        .with(When::Always, &[ModfFraction, FrexpFraction, FrexpExponent, WorkgroupUniformLoad, SubgroupAllEqual, SubgroupBallot])
+        .with(
+            When::Always,
+            &[ModfFraction, FrexpFraction, FrexpExponent, WorkgroupUniformLoad, SubgroupAllEqual, SubgroupBallot],
+        )
         .with(When::Always, Expansions::PACKED_BYTES)
         .with(When::Always, Expansions::BALLOTS)
         .with(When::Scalar, Expansions::GEOMETRY)
@@ -49,7 +52,12 @@ pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
     Profile {
         expansions: &EXPANSIONS,
         exits: Exits { break_loop: false, ..Exits::SPIRV },
-        handles: handles::Rules { samplers: Samplers::Split, has_depth_types: true, has_subpasses: false, has_all_offsets: false },
+        handles: handles::Rules {
+            samplers: Samplers::Split,
+            has_depth_types: true,
+            has_subpasses: false,
+            has_all_offsets: false,
+        },
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: false, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
         derived: vec![HelperInvocation, SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask],

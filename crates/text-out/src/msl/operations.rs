@@ -8,6 +8,7 @@ use super::{Msl, Msls, require, textures, types};
 use crate::MslVersion::*;
 use crate::print::{Dialect, Interlock, Level, Node, Spellings, emit};
 
+#[rustfmt::skip]
 pub(super) static SPELLINGS: Spellings = {
     use Op::*;
     Spellings::COMMON.with(&[
@@ -43,7 +44,9 @@ pub(super) fn expression(p: &mut Msls, it: Node, level: Level) -> bool {
             p.list(it.operands, |p, &part| emit!(p, part));
             emit!(p, close);
         }
-        Op::Add | Op::Sub | Op::Mul | Op::Scale if it.flags.contains(Flags::PRECISE) && is_float(it.ty) => precise(p, it),
+        Op::Add | Op::Sub | Op::Mul | Op::Scale if it.flags.contains(Flags::PRECISE) && is_float(it.ty) => {
+            precise(p, it)
+        }
         // C++ computes with narrower scalars as `int`, where a product can overflow.
         Op::Mul if it.ty == Type::of(Scalar::U16) => p.template("ushort(uint($0) * #1)", it, level),
         op if (Op::Neg..=Op::ShiftRightMasked).contains(&op) && is_promoted(it.ty) => {
@@ -81,7 +84,14 @@ fn precise(p: &mut Msls, it: Node) {
         _ => ("precise_mul", '*'),
     };
     let function = p.helper(name, [Type::VOID; 2], |p, name| {
-        emit!(p, "template <typename T, typename U>\n[[clang::optnone]] T ", name, "(T a, U b) {\n    return a ", symbol, " b;\n}\n");
+        emit!(
+            p,
+            "template <typename T, typename U>\n[[clang::optnone]] T ",
+            name,
+            "(T a, U b) {\n    return a ",
+            symbol,
+            " b;\n}\n"
+        );
     });
     emit!(p, function, '(', it.operands[0], ", ", it.operands[1], ')');
 }
@@ -126,14 +136,26 @@ fn buffer_element(p: &mut Msls, it: Node) -> bool {
 
 fn atomic(p: &mut Msls, it: Node) {
     const NAMES: [&str; 11] = [
-        "load", "store", "exchange", "", "fetch_add", "fetch_sub", "fetch_min", "fetch_max", "fetch_and", "fetch_or", "fetch_xor",
+        "load",
+        "store",
+        "exchange",
+        "",
+        "fetch_add",
+        "fetch_sub",
+        "fetch_min",
+        "fetch_max",
+        "fetch_and",
+        "fetch_or",
+        "fetch_xor",
     ];
     let (pointer, value) = (it.operands[0], it.operands.get(2).copied().unwrap_or_default());
     let (target, ty) = (p.pointer_of(pointer), value.present().map_or(it.ty, |value| p.type_of(value)));
     let mut name = NAMES[it.op as usize - Op::AtomicLoad as usize];
     match (ty, it.op) {
         (Type::I32 | Type::U32, _) => {}
-        (Type::F32, op) if op <= Op::AtomicSub && target.space != Space::Workgroup => require(p, V3_0, V3_0, "atomic floats"),
+        (Type::F32, op) if op <= Op::AtomicSub && target.space != Space::Workgroup => {
+            require(p, V3_0, V3_0, "atomic floats")
+        }
         (_, Op::AtomicMin | Op::AtomicMax) if ty == Type::of(Scalar::U64) && !p.is_wanted(it.index) => {
             require(p, V2_4, V2_4, "64-bit atomics");
             name = name.trim_start_matches("fetch_");
@@ -187,7 +209,9 @@ fn simd(p: &mut Msls, it: Node, level: Level) {
         p.lacks("subgroup operations on 64-bit types");
     }
     match it.op {
-        Op::QuadSwap => emit!(p, "quad_shuffle_xor(", it.operands[0], ", ushort(", it.operands[1].payload() as u32 + 1, "))"),
+        Op::QuadSwap => {
+            emit!(p, "quad_shuffle_xor(", it.operands[0], ", ushort(", it.operands[1].payload() as u32 + 1, "))")
+        }
         op if (Op::SubgroupAdd..=Op::SubgroupXor).contains(&op) => {
             let scan = match Scan::from_operand(it.operands[1]) {
                 Scan::Reduce => "simd_",

@@ -58,7 +58,9 @@ fn address(p: &mut Msls, at: ImageOperands, image: Image) {
         let position = (at.coordinate, Level::Postfix);
         p.separate();
         emit!(p, "uint2(", position, ".xy), uint(", position, ".z)");
-        return if image.arrayed { emit!(p, " % 6u, uint(", position, ".z) / 6u") };
+        return if image.arrayed {
+            emit!(p, " % 6u, uint(", position, ".z) / 6u")
+        };
     }
     unsigned(p, at.coordinate);
     unsigned(p, at.layer);
@@ -104,7 +106,17 @@ pub(super) fn atomic(p: &mut Msls, it: Node, name: &str) {
 }
 
 fn open(p: &mut Msls, verb: &str, at: ImageOperands) {
-    emit!(p, (at.image, Level::Postfix), '.', verb, at.reference.present().map(|_| "_compare"), '(', at.sampler, ", ", at.coordinate);
+    emit!(
+        p,
+        (at.image, Level::Postfix),
+        '.',
+        verb,
+        at.reference.present().map(|_| "_compare"),
+        '(',
+        at.sampler,
+        ", ",
+        at.coordinate
+    );
     // The layer is unsigned, and one below zero must become the first.
     match p.type_of(at.layer).scalar() {
         Some(scalar) if scalar.is_float() => emit!(p, ", uint(max(rint(", at.layer, "), 0.0f))"),
@@ -119,13 +131,21 @@ fn open(p: &mut Msls, verb: &str, at: ImageOperands) {
 fn sample(p: &mut Msls, at: ImageOperands, image: Image) {
     open(p, "sample", at);
     if image.dimension == Dimension::D1 {
-        return if at.offset.is_some() { p.lacks("texel offset in a 1D texture") };
+        return if at.offset.is_some() {
+            p.lacks("texel offset in a 1D texture")
+        };
     }
     if at.reference.is_some() && (at.bias.is_some() || at.ddx.is_some() || at.level.is_some() && !p.is_zero(at.level)) {
         require(p, V2_3, V2_1, "depth comparison at this level");
     }
     if at.ddx.is_some() {
-        let shape = if image.dimension == Dimension::Cube { "cube" } else if image.dimension == Dimension::D3 { "3d" } else { "2d" };
+        let shape = if image.dimension == Dimension::Cube {
+            "cube"
+        } else if image.dimension == Dimension::D3 {
+            "3d"
+        } else {
+            "2d"
+        };
         emit!(p, ", gradient", shape, '(', at.ddx, ", ", at.ddy, ')');
     }
     for (option, value) in [("level", at.level), ("bias", at.bias), ("min_lod_clamp", at.min_level)] {
@@ -142,7 +162,9 @@ fn sample(p: &mut Msls, at: ImageOperands, image: Image) {
 fn gather(p: &mut Msls, at: ImageOperands, image: Image) {
     open(p, "gather", at);
     p.then(at.offset);
-    if let (ImageClass::Sampled | ImageClass::External, Some(component @ 1..4)) = (image.class, p.module.integer(at.component)) {
+    if let (ImageClass::Sampled | ImageClass::External, Some(component @ 1..4)) =
+        (image.class, p.module.integer(at.component))
+    {
         let needs_offset = !at.offset.is_some() && image.dimension != Dimension::Cube;
         emit!(p, needs_offset.then_some(", int2(0)"), ", component::", ['x', 'y', 'z', 'w'][component as usize]);
     }

@@ -1,6 +1,8 @@
 //! MSL's types, literals and references.
 
-use polyshade_ir::{Access, Dimension, Image, ImageClass, Layout, LayoutKind, Length, Pointer, Scalar, Space, Type, TypeKind};
+use polyshade_ir::{
+    Access, Dimension, Image, ImageClass, Layout, LayoutKind, Length, Pointer, Scalar, Space, Type, TypeKind,
+};
 
 use super::{Msls, require};
 use crate::MslVersion;
@@ -13,7 +15,8 @@ fn scalar(p: &mut Msls, scalar: Scalar) -> &'static str {
         Scalar::I64 | Scalar::U64 => require(p, MslVersion::V2_3, MslVersion::V2_3, "64-bit integers"),
         _ => {}
     }
-    ["bool", "char", "short", "int", "long", "", "uchar", "ushort", "uint", "ulong", "half", "float", "", ""][scalar as usize]
+    ["bool", "char", "short", "int", "long", "", "uchar", "ushort", "uint", "ulong", "half", "float", "", ""]
+        [scalar as usize]
 }
 
 #[inline]
@@ -45,7 +48,9 @@ pub(super) fn ty(p: &mut Msls, ty: Type, layout: Layout) {
         TypeKind::Scalar(of) | TypeKind::Atomic(of) => emit!(p, scalar(p, of)),
         TypeKind::Vector(of, size) => emit!(p, (layout != Layout::NONE).then_some("packed_"), scalar(p, of), size),
         TypeKind::Matrix(of, columns, rows) => emit!(p, scalar(p, of), columns, 'x', rows),
-        TypeKind::Array(element, Length::Fixed(count)) if p.is_handle(ty) => emit!(p, "array<", element, ", ", count, '>'),
+        TypeKind::Array(element, Length::Fixed(count)) if p.is_handle(ty) => {
+            emit!(p, "array<", element, ", ", count, '>')
+        }
         TypeKind::Array(element, Length::Fixed(count)) => {
             let template = p.helper("Array", [Type::VOID; 2], |p, name| {
                 emit!(p, "template <typename T, size_t N>\nstruct ", name, " {\n    T at[N];\n};\n");
@@ -73,7 +78,14 @@ fn texture(p: &mut Msls, image: Image) {
         Dimension::Buffer => "_buffer",
         _ => return p.lacks("texture of this shape"),
     };
-    emit!(p, if is_depth { "depth" } else { "texture" }, shape, image.arrayed.then_some("_array"), '<', scalar(p, image.scalar));
+    emit!(
+        p,
+        if is_depth { "depth" } else { "texture" },
+        shape,
+        image.arrayed.then_some("_array"),
+        '<',
+        scalar(p, image.scalar)
+    );
     if let ImageClass::Storage(_, access) = image.class {
         if image.multisampled && access != Access::Read {
             p.lacks("multisampled textures that can be written");

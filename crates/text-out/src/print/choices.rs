@@ -62,7 +62,9 @@ pub(super) fn find(
     let mut note_uses = |operands: &[Value]| {
         let distances = operands.iter().filter_map(|operand| phi.checked_sub(operand.as_local()?));
         distances.filter(|&distance| distance < LONGEST).fold(0, |repeated, distance| {
-            repeated | std::mem::replace(&mut used, used | 1 << distance) & 1 << distance
+            let again = used & 1 << distance;
+            used |= 1 << distance;
+            repeated | again
         })
     };
     let mut repeated = 0;
@@ -71,7 +73,8 @@ pub(super) fn find(
         match code[index].op {
             Op::Phi if index >= 2 && code[index - 1].op == Op::End && gives_value(index - 2) => {
                 let is_simple = code[index].ty.is_scalar() || code[index].ty.is_vector();
-                (is_simple && code[index + 1].op != Op::Phi && (index == phi || code.name(index).is_none())).then_some(())?;
+                (is_simple && code[index + 1].op != Op::Phi && (index == phi || code.name(index).is_none()))
+                    .then_some(())?;
                 open.push((index, 0));
             }
             Op::End if code[index + 1].op == Op::Phi => {}

@@ -54,7 +54,9 @@ impl<D: Dialect> Printer<'_, D> {
         } else {
             // HLSL's constructors take every component.
             let is_splat = !D::SYNTAX.has_untyped_integers && lanes.iter().all(|&lane| lane == lanes[0]);
-            self.list(&lanes[..if is_splat { 1 } else { lanes.len() }], |p, &lane| p.number(scalar, lane, Level::Argument));
+            self.list(&lanes[..if is_splat { 1 } else { lanes.len() }], |p, &lane| {
+                p.number(scalar, lane, Level::Argument)
+            });
         }
         emit!(self, ')');
     }
@@ -94,7 +96,11 @@ impl<D: Dialect> Printer<'_, D> {
         self.constants.insert(constant, label);
         self.declare(|p| {
             emit!(p, D::CONSTANT);
-            if D::SYNTAX.is_wgsl { emit!(p, label) } else { D::declarator(p, ty, label) }
+            if D::SYNTAX.is_wgsl {
+                emit!(p, label)
+            } else {
+                D::declarator(p, ty, label)
+            }
             p.initializer(constant.into());
             emit!(p, ";\n");
         });

@@ -40,7 +40,9 @@ impl<'a, D: Dialect> Printer<'a, D> {
 
     #[inline]
     pub fn struct_label(&mut self, id: StructId, ty: Type) -> Label {
-        self.structs[id].filter(|&(label, _)| label != Label::UNSET).map_or_else(|| self.declare_struct(id, ty), |it| it.0)
+        self.structs[id]
+            .filter(|&(label, _)| label != Label::UNSET)
+            .map_or_else(|| self.declare_struct(id, ty), |it| it.0)
     }
 
     #[inline]
@@ -74,7 +76,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
     /// The lines of the members of a struct.
     pub fn fields(&mut self, id: StructId, ty: Type) {
         let (module, members) = (self.module, &self.module.types.structs[id].members);
-        let (layout, gaps) = self.prepared.gaps.get(&ty).map_or((Layout::NONE, &[][..]), |(layout, gaps)| (*layout, gaps));
+        let (layout, gaps) =
+            self.prepared.gaps.get(&ty).map_or((Layout::NONE, &[][..]), |(layout, gaps)| (*layout, gaps));
         let mut gaps = gaps.iter().copied().peekable();
         let empty = members.is_empty().then_some(Gap { before: 0, start: 0, end: 4 });
         if let Some(gap) = gaps.next_if(|gap| gap.before == 0).map(|gap| Gap { start: 0, ..gap }).or(empty) {

@@ -137,10 +137,18 @@ impl<D: Dialect> Printer<'_, D> {
             (Op::Bitcast, &[value]) if self.plain(it.ty) == self.plain(self.type_of(value)) => self.value(value, level),
             (Op::Neg | Op::Not, &[value]) if self.dialect.has_operator(it.op, it.ty) => {
                 let is_logical = it.ty.scalar() == Some(Scalar::Bool);
-                let sign = if it.op == Op::Neg { '-' } else if is_logical { '!' } else { '~' };
+                let sign = if it.op == Op::Neg {
+                    '-'
+                } else if is_logical {
+                    '!'
+                } else {
+                    '~'
+                };
                 self.wrapped(level > Level::Unary, |p| emit!(p, sign, Typed(value, Level::Postfix)));
             }
-            (op, &[left, right]) if operator(op, it.ty).is_some() && self.dialect.has_operator(op, self.type_of(left)) => {
+            (op, &[left, right])
+                if operator(op, it.ty).is_some() && self.dialect.has_operator(op, self.type_of(left)) =>
+            {
                 self.infix(it, left, right, level);
             }
             _ => self.spell(it, level),
@@ -221,11 +229,19 @@ impl<D: Dialect> Printer<'_, D> {
 
     fn right_operand(&mut self, op: Op, value: Value, level: Level) {
         let is_shift = (Op::ShiftLeft..=Op::ShiftRightMasked).contains(&op);
-        if D::SYNTAX.is_wgsl && is_shift { self.converted_at(value, Scalar::U32, level) } else { self.value(value, level) }
+        if D::SYNTAX.is_wgsl && is_shift {
+            self.converted_at(value, Scalar::U32, level)
+        } else {
+            self.value(value, level)
+        }
     }
 
     fn converted_at(&mut self, value: Value, scalar: Scalar, level: Level) {
-        if self.type_of(value).scalar() == Some(scalar) { self.value(value, level) } else { self.converted(value, scalar) }
+        if self.type_of(value).scalar() == Some(scalar) {
+            self.value(value, level)
+        } else {
+            self.converted(value, scalar)
+        }
     }
 
     /// The scalar that `vector` repeats, or a constant that repeats one, where `op` takes that instead.
@@ -238,7 +254,8 @@ impl<D: Dialect> Printer<'_, D> {
             return self.inline(vector).filter(|&(op, _)| op == Op::Splat).map(|(_, scalar)| scalar);
         };
         let lanes = self.module.constants.lanes(constant);
-        (self.module.constants.ty(constant).is_vector() && lanes.len() > 1 && lanes.iter().all(|&it| it == lanes[0])).then_some(vector)
+        (self.module.constants.ty(constant).is_vector() && lanes.len() > 1 && lanes.iter().all(|&it| it == lanes[0]))
+            .then_some(vector)
     }
 
     /// A scalar, or one component of a constant.
@@ -278,7 +295,8 @@ impl<D: Dialect> Printer<'_, D> {
     fn choice(&mut self, choice: Choice, level: Level) {
         self.wrapped(level > Level::Argument, |p| match choice {
             Choice::Logical(op, is_negated, condition, other) => {
-                let level = |p: &Self, value| if p.logical_op(value) == Some(op) { Level::Argument } else { Level::Comparison };
+                let level =
+                    |p: &Self, value| if p.logical_op(value) == Some(op) { Level::Argument } else { Level::Comparison };
                 p.condition(condition, is_negated, level(p, condition));
                 emit!(p, if op == Op::And { " && " } else { " || " }, (other, level(p, other)));
             }
@@ -310,7 +328,9 @@ impl<D: Dialect> Printer<'_, D> {
 
     fn call(&mut self, it: Node) {
         let callee = FunctionId::new(it.operands[0].payload());
-        let Some((label, threaded)) = self.functions[callee].as_ref().map(|it| (it.label, it.threaded.clone())) else { return };
+        let Some((label, threaded)) = self.functions[callee].as_ref().map(|it| (it.label, it.threaded.clone())) else {
+            return;
+        };
         emit!(self, label, '(');
         self.list(&it.operands[1..], |p, &argument| {
             let pointer = p.module.types.as_pointer(p.type_of(argument)).filter(|it| it.space != Space::Physical);

@@ -89,14 +89,16 @@ impl<'a, D: Dialect> Printer<'a, D> {
     }
 
     fn signature(&mut self, id: FunctionId, label: Label) {
-        let threaded: Vec<_> = self.threaded(id).into_iter().map(|global| (global, self.global_label(global))).collect();
+        let threaded: Vec<_> =
+            self.threaded(id).into_iter().map(|global| (global, self.global_label(global))).collect();
         if D::SYNTAX.is_wgsl {
             emit!(self, "fn");
         } else {
             D::result(self, self.result);
         }
         emit!(self, ' ', label, '(');
-        for index in (0..self.code.len()).take_while(|&index| self.code[index].op == Op::Parameter).collect::<Vec<_>>() {
+        for index in (0..self.code.len()).take_while(|&index| self.code[index].op == Op::Parameter).collect::<Vec<_>>()
+        {
             self.separate();
             let (ty, label) = (self.code[index].ty, self.label(index));
             match self.module.types.as_pointer(self.plain(ty)) {

@@ -29,13 +29,20 @@ impl Interlock {
         use polyshade_ir::spirv::Op::{BeginInvocationInterlockEXT, EndInvocationInterlockEXT};
         let template = (it.op == Op::Raw).then(|| &module.raw[RawId::new(it.operands[0].payload())])?;
         let ends = [(BeginInvocationInterlockEXT, Self::Begin), (EndInvocationInterlockEXT, Self::End)];
-        ends.into_iter().find(|end| end.0 as u32 == template.opcode && template.instruction_set.is_none()).map(|end| end.1)
+        ends.into_iter()
+            .find(|end| end.0 as u32 == template.opcode && template.instruction_set.is_none())
+            .map(|end| end.1)
     }
 
     /// Whether some entry point asks for any kind of interlock.
     pub fn is_used(module: &Module) -> bool {
         use ExecutionMode::*;
-        let modes = [PixelInterlockOrderedEXT, PixelInterlockUnorderedEXT, SampleInterlockOrderedEXT, SampleInterlockUnorderedEXT];
+        let modes = [
+            PixelInterlockOrderedEXT,
+            PixelInterlockUnorderedEXT,
+            SampleInterlockOrderedEXT,
+            SampleInterlockUnorderedEXT,
+        ];
         module.entry_points.iter().any(|entry| modes.iter().any(|&mode| has_mode(entry, mode)))
     }
 }
@@ -52,7 +59,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
 
     /// The qualifiers of `varying` that say how it is interpolated: none, where it is not.
     pub fn interpolation(&self, varying: Varying, stage: Stage) -> Qualifiers {
-        let (attributes, pointer) = (&self.module.globals[varying.global].attributes, self.module.pointer_of(varying.global));
+        let (attributes, pointer) =
+            (&self.module.globals[varying.global].attributes, self.module.pointer_of(varying.global));
         let is_float = pointer.pointee.scalar().is_some_and(|scalar| scalar.is_float());
         match (stage, pointer.space) {
             (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output) => Qualifiers::empty(),
@@ -72,7 +80,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
     /// A label for each of `varyings` as members of one struct.
     pub fn member_labels(&mut self, varyings: &[Varying]) -> Vec<Label> {
         self.namer.start_struct();
-        let label = |(position, it): (usize, &Varying)| self.namer.member(self.module.globals[it.global].name, position);
+        let label =
+            |(position, it): (usize, &Varying)| self.namer.member(self.module.globals[it.global].name, position);
         varyings.iter().enumerate().map(label).collect()
     }
 

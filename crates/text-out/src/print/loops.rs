@@ -52,8 +52,11 @@ impl<D: Dialect> Printer<'_, D> {
     /// The results at the top level of a loop's body that its continuing arm uses.
     fn carried(&self, start: usize) -> impl Iterator<Item = usize> {
         let (slots, divider) = (&self.schedule.slots, self.schedule.slots[start].link as usize);
-        let after = |&index: &usize| Some(if self.code[index].op.opens_region() { slots[index].end as usize } else { index } + 1);
-        let top_level = std::iter::successors(Some(self.phis(start).end), after).take_while(move |&index| index < divider);
+        let after = |&index: &usize| {
+            Some(if self.code[index].op.opens_region() { slots[index].end as usize } else { index } + 1)
+        };
+        let top_level =
+            std::iter::successors(Some(self.phis(start).end), after).take_while(move |&index| index < divider);
         top_level.filter(move |&index| slots[index].role == Role::Statement && slots[index].last_use as usize > divider)
     }
 
@@ -65,12 +68,15 @@ impl<D: Dialect> Printer<'_, D> {
             match (self.code[index].op, self.code.operands_at(index)) {
                 (Op::Repeat, [_]) => {}
                 (Op::Repeat, [_, _]) => updates.push(index),
-                (Op::Store, [pointer, ..]) if self.inline(*pointer).is_none_or(|(op, _)| op != Op::View) => updates.push(index),
+                (Op::Store, [pointer, ..]) if self.inline(*pointer).is_none_or(|(op, _)| op != Op::View) => {
+                    updates.push(index)
+                }
                 (Op::Call, _) if self.code[index].ty == Type::VOID => updates.push(index),
                 _ => return None,
             }
         }
-        let fits = updates.is_empty() || (updates.len() == 1 || !D::SYNTAX.is_wgsl) && self.carried(start).next().is_none();
+        let fits =
+            updates.is_empty() || (updates.len() == 1 || !D::SYNTAX.is_wgsl) && self.carried(start).next().is_none();
         fits.then_some(updates)
     }
 
@@ -167,12 +173,14 @@ impl<D: Dialect> Printer<'_, D> {
         self.assign(self.phis(after).zip(results.iter().copied()));
 
         // The phis change all at once, so what may read one is saved first.
-        let reads_phis = |p: &Self, value: Value| p.inline(value).is_some() || p.phis(marker).contains(&value.payload());
+        let reads_phis =
+            |p: &Self, value: Value| p.inline(value).is_some() || p.phis(marker).contains(&value.payload());
         let mut saved = SmallVec::<[Option<Label>; 4]>::new();
         let is_tangled = next.len() + usize::from(condition.is_some()) > 1;
         for (position, &value) in next.iter().chain([&condition]).enumerate() {
             let is_same = value == Value::local(marker + 1 + position);
-            let is_saved = is_tangled && position > 0 && value.as_local().is_some() && !is_same && reads_phis(self, value);
+            let is_saved =
+                is_tangled && position > 0 && value.as_local().is_some() && !is_same && reads_phis(self, value);
             saved.push(is_saved.then(|| self.save(value)));
         }
         for ((phi, &value), &saved) in self.phis(marker).zip(next).zip(&saved) {
@@ -200,7 +208,11 @@ impl<D: Dialect> Printer<'_, D> {
     fn save(&mut self, value: Value) -> Label {
         let label = self.namer.temporary();
         self.line();
-        if D::SYNTAX.is_wgsl { emit!(self, "let ", label) } else { D::declarator(self, self.type_of(value), label) }
+        if D::SYNTAX.is_wgsl {
+            emit!(self, "let ", label)
+        } else {
+            D::declarator(self, self.type_of(value), label)
+        }
         emit!(self, " = ", (value, Level::Whole), ";\n");
         label
     }

@@ -8,8 +8,8 @@ mod constants;
 mod declarations;
 mod expressions;
 mod functions;
-mod loops;
 mod interface;
+mod loops;
 mod names;
 mod pieces;
 mod schedule;
@@ -19,11 +19,13 @@ mod statements;
 pub(crate) use declarations::Field;
 pub(crate) use expressions::Level;
 pub(crate) use interface::{Interlock, has_mode, mode_operand};
-pub(crate) use names::{Label, Vocabulary, Words};
 use names::Namer;
+pub(crate) use names::{Label, Vocabulary, Words};
 pub(crate) use pieces::{Address, Piece, Typed, emit};
 use polyshade_base::{Arena, Diagnostic, HashMap, Names, SourceMap, Span};
-use polyshade_ir::{Code, Constant, Effect, Flags, FunctionId, GlobalId, Module, Op, Pointer, Scalar, Space, Type, Value};
+use polyshade_ir::{
+    Code, Constant, Effect, Flags, FunctionId, GlobalId, Module, Op, Pointer, Scalar, Space, Type, Value,
+};
 use schedule::Schedule;
 pub(crate) use spellings::Spellings;
 
@@ -255,7 +257,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
     fn finish(mut self, entry_points: &[Label]) -> Result<Printed, Diagnostic> {
         let body = std::mem::take(&mut self.out);
         if self.module.entry_points.is_empty() {
-            let is_declared = |&id: &GlobalId| !matches!(self.module.pointer_of(id).space, Space::Input | Space::Output);
+            let is_declared =
+                |&id: &GlobalId| !matches!(self.module.pointer_of(id).space, Space::Input | Space::Output);
             let declared: Vec<_> = self.module.globals.handles().filter(is_declared).collect();
             declared.into_iter().for_each(|id| _ = self.global_label(id));
         }
@@ -281,8 +284,13 @@ impl<'a, D: Dialect> Printer<'a, D> {
             let own = self.host_names.iter().find(|it| it.0 == request.global).map(|it| it.1);
             Some((request.global, self.namer.text(own.or(self.globals[request.global].label)?)))
         };
-        let resources = self.prepared.requests.iter().filter(|_| self.options.lists_resources).filter_map(name_of).collect();
-        Ok(Printed { text, entry_points: entry_points.iter().map(|&label| self.namer.text(label)).collect(), resources })
+        let resources =
+            self.prepared.requests.iter().filter(|_| self.options.lists_resources).filter_map(name_of).collect();
+        Ok(Printed {
+            text,
+            entry_points: entry_points.iter().map(|&label| self.namer.text(label)).collect(),
+            resources,
+        })
     }
 
     /// Records an error at the current place. Printing goes on, and its text is dropped.

@@ -229,7 +229,8 @@ impl<'a> Namer<'a> {
         let is_known = self.names.find(&text).is_some_and(|known| self.states[known.index()].member_of != u32::MAX);
         if !is_known {
             let name = self.intern(&text);
-            self.states[name.index()] = State { next: 1, floor: 1, is_keyword: true, member_of: u32::MAX, allowed: Some(name) };
+            self.states[name.index()] =
+                State { next: 1, floor: 1, is_keyword: true, member_of: u32::MAX, allowed: Some(name) };
         }
         is_known
     }
@@ -269,10 +270,12 @@ impl Vocabulary {
 
     /// Another name, if `text` has not the form of one.
     fn repair(&self, text: &str) -> Option<String> {
-        let is_part = |it: char| it.is_ascii_alphanumeric() || it == '_' || self.is_liberal && unicode_ident::is_xid_continue(it);
+        let is_part =
+            |it: char| it.is_ascii_alphanumeric() || it == '_' || self.is_liberal && unicode_ident::is_xid_continue(it);
         let starts_well = |text: &str| {
             let rest = text.strip_prefix('_').unwrap_or(text);
-            rest.starts_with(unicode_ident::is_xid_start) && !self.prefixes.iter().any(|prefix| text.starts_with(prefix))
+            rest.starts_with(unicode_ident::is_xid_start)
+                && !self.prefixes.iter().any(|prefix| text.starts_with(prefix))
         };
         let is_usual = text.len() <= LONGEST && !text.as_bytes().windows(2).any(|pair| pair == b"__");
         if (is_usual || self.is_liberal) && text.chars().all(is_part) && starts_well(text) {

@@ -139,7 +139,8 @@ impl<D: Dialect> Walk<'_, D> {
             return self.control(index, is_named);
         }
         let is_place = !instruction.ty.is_numeric() && self.is_place(op, instruction.ty);
-        let is_kept = effect == Effect::Writes && op != Op::Variable || op == Op::Call && !slot.marks.contains(Marks::IN_CHOICE);
+        let is_kept =
+            effect == Effect::Writes && op != Op::Variable || op == Op::Call && !slot.marks.contains(Marks::IN_CHOICE);
         let is_named = is_named && !is_place && !(op == Op::Load && self.is_input(operands[0]));
         let role = match slot.uses {
             0 if !is_kept && !is_named => Role::Dead,
@@ -177,12 +178,16 @@ impl<D: Dialect> Walk<'_, D> {
     fn effect_of(&self, index: usize) -> Effect {
         let (instruction, first) = (&self.code[index], || self.code.operands_at(index)[0]);
         match instruction.op {
-            Op::Call => self.functions[FunctionId::new(first().payload())].as_ref().map_or(Effect::Writes, |it| it.effect),
+            Op::Call => {
+                self.functions[FunctionId::new(first().payload())].as_ref().map_or(Effect::Writes, |it| it.effect)
+            }
             Op::Load if instruction.flags.contains(Flags::VOLATILE) => Effect::Writes,
-            Op::Load => match self.module.types.as_pointer(self.module.type_of(self.code, first())).map(|it| it.space) {
-                Some(Space::Uniform | Space::Immediate | Space::Input | Space::Handle) => Effect::Pure,
-                _ => Effect::Reads,
-            },
+            Op::Load => {
+                match self.module.types.as_pointer(self.module.type_of(self.code, first())).map(|it| it.space) {
+                    Some(Space::Uniform | Space::Immediate | Space::Input | Space::Handle) => Effect::Pure,
+                    _ => Effect::Reads,
+                }
+            }
             op => op.effect(),
         }
     }
@@ -223,7 +228,8 @@ impl<D: Dialect> Walk<'_, D> {
     /// Whether it needs a `precise` variable, since it is precise and its user is not.
     #[inline]
     fn is_last_precise(&self, index: usize, slot: Slot) -> bool {
-        let is_precise = |index: usize| self.code[index].flags.contains(Flags::PRECISE) && self.code[index].ty.is_numeric();
+        let is_precise =
+            |index: usize| self.code[index].flags.contains(Flags::PRECISE) && self.code[index].ty.is_numeric();
         D::SYNTAX.has_precise && is_precise(index) && !is_precise(slot.user as usize)
     }
 
@@ -241,18 +247,20 @@ impl<D: Dialect> Walk<'_, D> {
     /// Whether the load at `index` is the left side of `a += b`. If so, marks the store.
     fn is_compound(&mut self, index: usize, slot: Slot) -> bool {
         let (operation, pointer) = (slot.user as usize, self.code.operands_at(index)[0]);
-        let (op, ty, store) = (self.code[operation].op, self.code[operation].ty, self.schedule.slots[operation].user as usize);
-        let is_compound = slot.uses == 1
-            && self.schedule.slots[operation].role == Role::Inline
-            && self.code[store].op == Op::Store
-            && self.code.operands_at(store)[..2] == [pointer, Value::local(operation)]
-            && self.code.operands_at(operation).first() == Some(&Value::local(index))
-            && super::expressions::assigns(op, ty)
-            && self.dialect.has_operator(op, ty)
-            && self.code.definition(pointer).is_none_or(|(step, _)| step.op != Op::View)
-            && self.module.types.as_pointer(self.module.type_of(self.code, pointer)).is_some_and(|target| {
-                target.space != Space::Physical && target.layout == polyshade_ir::Layout::NONE
-            });
+        let (op, ty, store) =
+            (self.code[operation].op, self.code[operation].ty, self.schedule.slots[operation].user as usize);
+        let is_compound =
+            slot.uses == 1
+                && self.schedule.slots[operation].role == Role::Inline
+                && self.code[store].op == Op::Store
+                && self.code.operands_at(store)[..2] == [pointer, Value::local(operation)]
+                && self.code.operands_at(operation).first() == Some(&Value::local(index))
+                && super::expressions::assigns(op, ty)
+                && self.dialect.has_operator(op, ty)
+                && self.code.definition(pointer).is_none_or(|(step, _)| step.op != Op::View)
+                && self.module.types.as_pointer(self.module.type_of(self.code, pointer)).is_some_and(|target| {
+                    target.space != Space::Physical && target.layout == polyshade_ir::Layout::NONE
+                });
         if is_compound {
             self.schedule.slots[store].marks |= Marks::COMPOUND;
         }
@@ -266,8 +274,15 @@ impl<D: Dialect> Walk<'_, D> {
         let own = self.schedule.slots[index];
         let is_inline = own.role == Role::Inline;
         let statement = if is_inline && moves { own.last_use } else { index as u32 };
-        let times = if D::repeats_operands(self.code[index].op) { 2 } else if is_inline { own.uses } else { 1 };
-        let (depth, marks) = if is_inline { (own.depth.saturating_add(1), own.marks & Marks::GUARDED) } else { (1, Marks::empty()) };
+        let times = if D::repeats_operands(self.code[index].op) {
+            2
+        } else if is_inline {
+            own.uses
+        } else {
+            1
+        };
+        let (depth, marks) =
+            if is_inline { (own.depth.saturating_add(1), own.marks & Marks::GUARDED) } else { (1, Marks::empty()) };
         for (position, &operand) in operands.iter().enumerate() {
             match operand.kind() {
                 ValueKind::Local(earlier) => {

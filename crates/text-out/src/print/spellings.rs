@@ -12,6 +12,7 @@ pub(crate) struct Spellings([&'static str; Op::ALL.len()]);
 
 impl Spellings {
     /// What most languages call alike.
+    #[rustfmt::skip]
     pub const COMMON: Self = {
         use Op::*;
         Self([""; _]).with(&[
@@ -59,7 +60,8 @@ impl<D: Dialect> Printer<'_, D> {
             self.list(it.operands, |p, &operand| emit!(p, Typed(operand, Level::Argument)));
             return emit!(self, ')');
         }
-        let (mut rest, is_wrapped) = spelling.strip_prefix('~').map_or((spelling, false), |it| (it, level > Level::Argument));
+        let (mut rest, is_wrapped) =
+            spelling.strip_prefix('~').map_or((spelling, false), |it| (it, level > Level::Argument));
         emit!(self, is_wrapped.then_some('('));
         while let Some(at) = rest.bytes().position(|byte| byte == b'$' || byte == b'#') {
             emit!(self, &rest[..at]);

@@ -21,7 +21,9 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// Tells the target's compiler where the next line comes from.
     fn mark_line(&mut self) {
-        let Some((sources, id)) = self.sources.and_then(|sources| Some((sources, sources.file_of(self.span)?))) else { return };
+        let Some((sources, id)) = self.sources.and_then(|sources| Some((sources, sources.file_of(self.span)?))) else {
+            return;
+        };
         let (file, line) = (&sources.files[id], sources.files[id].line(self.span.start));
         let before = self.line.replace((id, line));
         emit!(self, "#line ", line);
@@ -42,7 +44,8 @@ impl<D: Dialect> Printer<'_, D> {
     /// Prints the statements from `index` up to `end`.
     pub(super) fn arm(&mut self, mut index: usize, end: usize) {
         while index < end {
-            index = if self.schedule.slots[index].role == Role::Statement { self.statement(index, end) } else { index + 1 };
+            index =
+                if self.schedule.slots[index].role == Role::Statement { self.statement(index, end) } else { index + 1 };
         }
     }
 
@@ -94,13 +97,23 @@ impl<D: Dialect> Printer<'_, D> {
         match (it.op, it.operands) {
             (Op::Store, &[pointer, value, ..]) => {
                 if !D::target(self, pointer) {
-                    self.value(pointer, if slot.marks.contains(Marks::COMPOUND) { Level::Postfix } else { Level::Whole });
+                    self.value(
+                        pointer,
+                        if slot.marks.contains(Marks::COMPOUND) { Level::Postfix } else { Level::Whole },
+                    );
                 }
-                if slot.marks.contains(Marks::COMPOUND) { self.compound(value) } else { emit!(self, " = ", (value, Level::Whole)) }
+                if slot.marks.contains(Marks::COMPOUND) {
+                    self.compound(value)
+                } else {
+                    emit!(self, " = ", (value, Level::Whole))
+                }
             }
             (Op::Variable, operands) => {
                 let is_defined = |value: &Value| {
-                    value.is_some() && value.as_constant().is_none_or(|it| self.module.constants.kind(it) != ConstantKind::Undefined)
+                    value.is_some()
+                        && value
+                            .as_constant()
+                            .is_none_or(|it| self.module.constants.kind(it) != ConstantKind::Undefined)
                 };
                 let initializer = operands.first().copied().filter(is_defined);
                 match initializer.or(operands.first().copied().filter(|_| slot.marks.contains(Marks::DECLARED))) {
@@ -122,7 +135,8 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// Whether the instruction at `index` has a result that needs a variable.
     pub fn is_wanted(&self, index: usize) -> bool {
-        self.code[index].ty != Type::VOID && (self.schedule.slots[index].last_use != 0 || self.code.name(index).is_some())
+        self.code[index].ty != Type::VOID
+            && (self.schedule.slots[index].last_use != 0 || self.code.name(index).is_some())
     }
 
     /// The type of the variable that holds the result at `index`.
@@ -240,7 +254,13 @@ impl<D: Dialect> Printer<'_, D> {
         }
         D::hint(self, it);
         let scalar = self.type_of(it.operands[0]).scalar().unwrap_or(polyshade_ir::Scalar::I32);
-        let wide = if scalar.bytes() >= 4 { scalar } else if scalar.is_signed() { polyshade_ir::Scalar::I32 } else { polyshade_ir::Scalar::U32 };
+        let wide = if scalar.bytes() >= 4 {
+            scalar
+        } else if scalar.is_signed() {
+            polyshade_ir::Scalar::I32
+        } else {
+            polyshade_ir::Scalar::U32
+        };
         emit!(self, "switch (");
         self.converted(it.operands[0], wide);
         emit!(self, ") {\n");
@@ -316,7 +336,10 @@ impl<D: Dialect> Printer<'_, D> {
     /// Returns, with the outputs or any value.
     fn leave(&mut self, is_last: bool) {
         if self.outputs.is_none() && self.result == Type::VOID {
-            return if is_last {} else { self.say("return;") };
+            return if is_last {
+            } else {
+                self.say("return;")
+            };
         }
         self.line();
         emit!(self, "return ");

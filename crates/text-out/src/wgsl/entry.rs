@@ -57,7 +57,8 @@ fn check_modes(p: &mut Wgsls, entry: &EntryPoint) {
     if !has_mode(entry, ExecutionMode::EarlyFragmentTests) || p.options.lose_early_tests {
         return;
     }
-    let is_writable = |global| matches!(Kind::of(p.module, global), Some((Kind::StorageBuffer | Kind::StorageTexture, _)));
+    let is_writable =
+        |global| matches!(Kind::of(p.module, global), Some((Kind::StorageBuffer | Kind::StorageTexture, _)));
     if Reach::of(p.module, [entry.function]).globals.into_iter().any(is_writable) {
         p.lacks("way to test depth before a fragment writes to memory; `--allow-loss early-tests` accepts that");
     }
@@ -106,8 +107,11 @@ fn declare(p: &mut Wgsls, entry: &EntryPoint, varying: Varying, name: Label, ble
 fn interpolation(p: &mut Wgsls, qualifiers: Qualifiers) {
     let first = |words: &[(Qualifiers, &'static str)]| words.iter().find(|it| qualifiers.contains(it.0)).map(|it| it.1);
     let kind = first(&[(Qualifiers::FLAT, "flat"), (Qualifiers::LINEAR, "linear")]).unwrap_or("perspective");
-    let sampling =
-        first(&[(Qualifiers::FLAT_EITHER, ", either"), (Qualifiers::SAMPLE, ", sample"), (Qualifiers::CENTROID, ", centroid")]);
+    let sampling = first(&[
+        (Qualifiers::FLAT_EITHER, ", either"),
+        (Qualifiers::SAMPLE, ", sample"),
+        (Qualifiers::CENTROID, ", centroid"),
+    ]);
     if !qualifiers.is_empty() {
         emit!(p, "@interpolate(", kind, sampling, ") ");
     }

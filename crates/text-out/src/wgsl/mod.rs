@@ -44,7 +44,12 @@ pub(crate) fn profile(options: &Options) -> Profile {
     Profile {
         expansions: &EXPANSIONS,
         exits: Exits { break_loop: false, ..Exits::SPIRV },
-        handles: handles::Rules { samplers: Samplers::Split, has_depth_types: true, has_subpasses: false, has_all_offsets: false },
+        handles: handles::Rules {
+            samplers: Samplers::Split,
+            has_depth_types: true,
+            has_subpasses: false,
+            has_all_offsets: false,
+        },
         buffers: reshape::Rules { packing, has_atomic_types: true, has_struct_buffers: false, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
         derived: vec![SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask],

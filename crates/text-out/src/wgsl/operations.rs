@@ -5,6 +5,7 @@ use polyshade_ir::{MemorySemantics, Op, Scan, Scope, Synchronization, Type};
 use super::{Wgsls, textures};
 use crate::print::{Address, Level, Node, Spellings, emit};
 
+#[rustfmt::skip]
 pub(super) static SPELLINGS: Spellings = {
     use Op::*;
     Spellings::COMMON.with(&[
@@ -79,7 +80,9 @@ fn subgroup(p: &mut Wgsls, it: Node, level: Level) {
     match it.op {
         Op::SubgroupBroadcast if !is_fixed() => p.template("subgroupShuffle", it, level),
         Op::QuadBroadcast if !is_fixed() => p.lacks("broadcast in a quad from an index that is not constant"),
-        Op::QuadSwap => emit!(p, "quadSwap", ["X", "Y", "Diagonal"][it.operands[1].payload().min(2)], '(', it.operands[0], ')'),
+        Op::QuadSwap => {
+            emit!(p, "quadSwap", ["X", "Y", "Diagonal"][it.operands[1].payload().min(2)], '(', it.operands[0], ')')
+        }
         op if (Op::SubgroupAdd..=Op::SubgroupXor).contains(&op) => {
             let scan = match Scan::from_operand(it.operands[1]) {
                 Scan::Reduce => "",
@@ -119,10 +122,8 @@ fn barrier(p: &mut Wgsls, it: Node) {
     if !waits && later.find(|&op| op != Op::MemoryBarrier) != Some(Op::ControlBarrier) {
         return p.lacks("barrier that orders memory without waiting for the workgroup");
     }
-    let barriers = [
-        (MemorySemantics::UNIFORM_MEMORY, "storageBarrier();"),
-        (MemorySemantics::IMAGE_MEMORY, "textureBarrier();"),
-    ];
+    let barriers =
+        [(MemorySemantics::UNIFORM_MEMORY, "storageBarrier();"), (MemorySemantics::IMAGE_MEMORY, "textureBarrier();")];
     let others = barriers.iter().filter(|(memory, _)| semantics.contains(*memory)).map(|(_, call)| p.say(call)).count();
     let is_implied = !waits && p.code[it.index + 1].op == Op::ControlBarrier && {
         let next = Synchronization::from_operand(p.code.operands_at(it.index + 1)[0]).semantics;

@@ -71,7 +71,9 @@ fn sample(p: &mut Wgsls, at: ImageOperands, image: Image) {
     let name = match (at.reference.is_some(), has_level) {
         _ if at.min_level.is_some() => return p.lacks("least level in sampling"),
         _ if !image.scalar.is_float() => return p.lacks("sampling of integer textures"),
-        _ if (is_depth || image.dimension == Dimension::D1) && (at.bias.is_some() || at.ddx.is_some() && !is_at_base) => {
+        _ if (is_depth || image.dimension == Dimension::D1)
+            && (at.bias.is_some() || at.ddx.is_some() && !is_at_base) =>
+        {
             return p.lacks("bias or gradients for this kind of texture");
         }
         (true, true) if !is_at_base => return p.lacks("depth comparison at another level than the first"),

@@ -1,7 +1,8 @@
 //! WGSL's types, literals and declarations.
 
 use polyshade_ir::{
-    Access, Dimension, GlobalId, Image, ImageClass, Length, Pointer, SamplerKind, Scalar, Space, TexelFormat, Type, TypeKind,
+    Access, Dimension, GlobalId, Image, ImageClass, Length, Pointer, SamplerKind, Scalar, Space, TexelFormat, Type,
+    TypeKind,
 };
 
 use super::Wgsls;

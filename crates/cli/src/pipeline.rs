@@ -1,0 +1,48 @@
+//! One binding plan for all inputs of a command.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use clap::Args;
+use polyshade::{BindingPlan, Module, Options, Report, Source, Target};
+
+use crate::arguments::Inputs;
+use crate::batch::{self, Failure};
+use crate::files;
+
+#[derive(Args)]
+pub struct Pipeline {
+    /// Treat the inputs as the stages of one pipeline, which agree on every slot
+    #[arg(long)]
+    pipeline: bool,
+    /// Write the slots of that pipeline to a file that --bindings reads
+    #[arg(long, value_name = "FILE", requires = "pipeline")]
+    save_bindings: Option<PathBuf>,
+}
+
+impl Pipeline {
+    /// Adds the pipeline's slots to `options`, if there is a pipeline. Returns whether that succeeded.
+    pub fn plan(&self, inputs: &Inputs, targets: &[Target], options: &mut Options) -> bool {
+        if !self.pipeline {
+            return true;
+        }
+        if inputs.files.iter().any(|path| files::is_standard_stream(path)) {
+            crate::arguments::usage_error("--pipeline reads each input twice, so none can be standard input");
+        }
+        let options = Mutex::new(options);
+        batch::run(&[()], None, inputs.diagnostics, |()| {
+            self.extend(inputs, targets, &mut options.lock().expect("nothing else locks it"))
+                .map(|()| Report::default())
+        })
+    }
+
+    fn extend(&self, inputs: &Inputs, targets: &[Target], options: &mut Options) -> Result<(), Failure> {
+        let parse =
+            |path: &PathBuf| Ok(Module::parse(Source::new(&files::display_name(path), &files::read(path)?), options)?);
+        let stages = inputs.files.iter().map(parse).collect::<Result<Vec<_>, Failure>>()?;
+        for &target in targets {
+            options.bindings = BindingPlan::for_pipeline(&stages, target, options)?;
+        }
+        self.save_bindings.as_ref().map_or(Ok(()), |path| files::write(path, options.bindings.to_toml().as_bytes()))
+    }
+}
