@@ -6,6 +6,26 @@ use super::{Check, require};
 use crate::{Class, Layout, LayoutKind, Length, Op, Pointer, Scalar, Space, Type, TypeKind, ValueKind};
 
 impl Use<'_> {
+    /// Checks an `Access`, a `Load` or a `Store`, which are half of most code.
+    #[inline(always)]
+    pub(super) fn transfer(self) -> Check<Type> {
+        let pointer =
+            self.types.first().and_then(|&first| self.module.types.as_pointer(first)).ok_or("it takes a pointer")?;
+        let has_alignment_at = |position: usize| match self.operands[position..] {
+            [] => true,
+            [alignment] if is_literal(alignment) => alignment.payload().is_power_of_two(),
+            _ => self.are_absent_from(position),
+        };
+        match (self.op, &self.types[1..]) {
+            (Op::Access, _) => self.access(pointer),
+            (Op::Load, _) if has_alignment_at(1) => Ok(pointer.pointee),
+            (Op::Store, &[value, ..]) if value == pointer.pointee && has_alignment_at(2) => {
+                require(pointer.access.can_write(), "the memory is only read").map(|()| Type::VOID)
+            }
+            _ => Err(OPERANDS),
+        }
+    }
+
     pub(super) fn memory(self) -> Check<Type> {
         let types = &self.module.types;
         let pointer = match (self.op, self.operands) {
@@ -17,17 +37,8 @@ impl Use<'_> {
             }
             _ => self.types.first().and_then(|&first| types.as_pointer(first)).ok_or("it takes a pointer")?,
         };
-        let has_alignment_at = |position: usize| match self.operands[position..] {
-            [alignment] if is_literal(alignment) => alignment.payload().is_power_of_two(),
-            _ => self.are_absent_from(position),
-        };
         let pointee = pointer.pointee;
         match (self.op, &self.types[1..]) {
-            (Op::Access, _) => self.access(pointer),
-            (Op::Load, _) if has_alignment_at(1) => Ok(pointee),
-            (Op::Store, &[value, ..]) if value == pointee && has_alignment_at(2) => {
-                require(pointer.access.can_write(), "the memory is only read").map(|()| Type::VOID)
-            }
             (Op::ArrayLength, []) => match types.kind(pointee) {
                 TypeKind::Array(_, Length::Runtime) | TypeKind::BufferArray(..) | TypeKind::Bytes(_) => Ok(Type::U32),
                 _ => Err("the array must be runtime-sized"),

@@ -147,7 +147,7 @@ impl<'m> Verifier<'m> {
         function.static_uses.iter().try_for_each(|&value| self.module_operand(value).map(drop))
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, code: &Code, index: usize, result: Type) -> Check {
         let (instruction, operands) = (&code[index], code.operands_at(index));
         self.types.value(instruction.ty)?;
@@ -171,7 +171,7 @@ impl<'m> Verifier<'m> {
     }
 
     /// The type of an operand that is not local.
-    #[inline]
+    #[inline(always)]
     fn module_operand(&mut self, value: Value) -> Check<Type> {
         let module = self.module;
         match value.kind() {

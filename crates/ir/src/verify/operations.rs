@@ -42,7 +42,7 @@ pub(super) fn is_literal(value: Value) -> bool {
 }
 
 impl Use<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn check(self) -> Check {
         let first = self.types.first().copied().unwrap_or(Type::VOID);
         let alike = |count: u8, class| {
@@ -58,13 +58,14 @@ impl Use<'_> {
                 first
             }
             Signature::Fixed(types, result) => require(self.types == types, OPERANDS).map(|()| result)?,
+            _ if (Op::Access..=Op::Store).contains(&self.op) => self.transfer()?,
             Signature::Statement => self.custom().map(|_| Type::VOID)?,
             Signature::Custom => self.custom()?,
         };
         require(self.ty == result, RESULT)
     }
 
-    #[inline]
+    #[inline(always)]
     fn takes_shape(self, ty: Type) -> bool {
         use Op::*;
         match self.op {

@@ -49,9 +49,10 @@ impl<'m> TypeChecker<'m> {
     }
 
     /// Checks the type of a value, or the void type.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, ty: Type) -> Check {
-        if ty == Type::VOID {
+        let facts = self.summaries.get(ty.index()).map_or(Facts::empty(), |summary| summary.facts);
+        if (facts - Facts::HANDLE).bits() == Facts::CHECKED.bits() || ty == Type::VOID {
             return Ok(());
         }
         self.any(ty)?;
@@ -192,7 +193,7 @@ impl<'m> TypeChecker<'m> {
     }
 
     /// Checks `constant`, and gives its type.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&mut self, constant: Constant) -> Check<Type> {
         if !*self.constants.get(constant.index()).ok_or("a constant is unknown")? {
             self.new_constant(constant)?;

@@ -2,7 +2,6 @@
 
 use polyshade_base::Name;
 use polyshade_ir::{Attributes, BuiltIn, Flags, Qualifiers};
-use smallvec::SmallVec;
 use spirv::{Decoration, FPFastMathMode, FPRoundingMode, Op as Spv};
 
 use super::{Id, Reader, Result, fault, malformed, out_of_bounds};
@@ -59,6 +58,11 @@ impl<'w> Annotations<'w> {
     #[inline]
     pub fn flags(&self, id: Id) -> Flags {
         Flags::from_bits_retain(self.flags.get(id as usize).copied().unwrap_or(0))
+    }
+
+    #[inline(always)]
+    pub fn is_named(&self, id: Id) -> bool {
+        self.of(id).any(|note| note.decoration.is_none() && note.operands.first().is_some_and(|word| word & 0xff != 0))
     }
 
     fn add(&mut self, id: Id, member: Option<u32>, decoration: Option<Decoration>, operands: &'w [u32]) -> Result {
@@ -125,15 +129,12 @@ impl<'w> Reader<'w, '_> {
     }
 
     fn text_until(&mut self, words: &[u32], ends: impl Fn(u8) -> bool) -> Result<Name> {
-        let mut bytes = SmallVec::<[u8; 64]>::new();
-        for word in words.iter().map(|word| word.to_le_bytes()) {
-            let end = word.iter().position(|&byte| ends(byte));
-            bytes.extend_from_slice(&word[..end.unwrap_or(4)]);
-            if end.is_some() {
-                return Ok(self.builder.module.names.intern(&String::from_utf8_lossy(&bytes)));
-            }
-        }
-        Err(fault("has a string with no end"))
+        self.bytes.clear();
+        self.bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        let bytes = &self.bytes
+            [..self.bytes.iter().position(|&byte| ends(byte)).ok_or_else(|| fault("has a string with no end"))?];
+        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        Ok(self.builder.module.names.intern(&text))
     }
 
     /// The name in these operands. glslang follows that of a function with the types of its parameters.
@@ -143,7 +144,7 @@ impl<'w> Reader<'w, '_> {
     }
 
     /// The name of `id`, which may be empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&mut self, id: Id) -> Name {
         let note = self.annotations.of(id).find(|note| note.decoration.is_none() && note.member.is_none());
         note.map_or(self.no_name, |note| self.name_in(note.operands))

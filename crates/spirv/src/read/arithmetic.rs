@@ -36,7 +36,7 @@ impl Reader<'_, '_> {
     }
 
     /// `value` with the scalars of `ty`, if both are integers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cast(&mut self, value: Value, ty: Type) -> Value {
         let from = self.builder.type_of(value);
         match ty.scalar() {
@@ -54,8 +54,16 @@ impl Reader<'_, '_> {
     }
 
     /// Applies an operation that takes the instruction's operands in their order.
-    #[inline]
-    pub(super) fn spelled(&mut self, Meaning { op, is_signed }: Meaning, ty: Type, ids: &[Id]) -> Result<Value> {
+    #[inline(always)]
+    pub(super) fn spelled(&mut self, meaning: Meaning, ty: Type, ids: &[Id]) -> Result<Value> {
+        if let (&[left, right], Signature::Same(..), None) = (ids, meaning.op.signature(), meaning.is_signed) {
+            let operands = [self.value(left)?, self.value(right)?].map(|operand| self.cast(operand, ty));
+            return Ok(self.builder.emit(meaning.op, ty, &operands));
+        }
+        self.spelled_with_signs(meaning, ty, ids)
+    }
+
+    fn spelled_with_signs(&mut self, Meaning { op, is_signed }: Meaning, ty: Type, ids: &[Id]) -> Result<Value> {
         let mut operands = self.values(ids)?;
         let first = self.builder.type_of(*operands.first().ok_or_else(malformed)?);
         let (alike, result) = match op.signature() {
@@ -86,7 +94,7 @@ impl Reader<'_, '_> {
     }
 
     /// `value` as the result type `ty`, from which it may differ only in the sign or width of its integers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn conclude(&mut self, value: Value, ty: Type) -> Result<Value> {
         let value = self.cast(value, ty);
         if self.builder.type_of(value) == ty { Ok(value) } else { Err(mistyped()) }

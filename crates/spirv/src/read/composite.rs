@@ -1,6 +1,6 @@
 //! Reads the instructions that build composites and take them apart.
 
-use polyshade_ir::{Op, Scalar, Type, TypeKind, Value};
+use polyshade_ir::{Op, Scalar, Swizzle, Type, TypeKind, Value};
 use smallvec::SmallVec;
 use spirv::Op as Spv;
 
@@ -13,6 +13,10 @@ impl Reader<'_, '_> {
     #[inline]
     pub(super) fn composite(&mut self, op: Spv, ty: Type, words: &[u32]) -> Result<Value> {
         let (op, mut operands, path) = match (op, words) {
+            (Spv::CompositeExtract, &[whole, index]) => {
+                let operands = [self.value(whole)?, literal(index)?];
+                return Ok(self.builder.emit(Op::Extract, ty, &operands));
+            }
             (Spv::CompositeExtract, &[whole, ref path @ ..]) => (Op::Extract, self.values(&[whole])?, path),
             (Spv::CompositeInsert, &[part, whole, ref path @ ..]) => (Op::Insert, self.values(&[whole, part])?, path),
             (Spv::CompositeConstruct, []) => return Ok(self.builder.zero(ty)),
@@ -55,6 +59,13 @@ impl Reader<'_, '_> {
         let [first, second] = sources.map(|source| self.builder.type_of(source));
         if !first.is_vector() || !second.is_vector() || !ty.is_vector() || picks.len() != ty.lanes() {
             return Err(mistyped());
+        }
+        if picks.iter().all(|&pick| pick < first.rows()) && (first != ty || picks != &[0, 1, 2, 3][..picks.len()]) {
+            return Ok(self.builder.emit(
+                Op::Swizzle,
+                ty,
+                &[sources[0], Swizzle::new(picks.iter().copied()).to_operand()],
+            ));
         }
         let mut lanes = SmallVec::<[(Value, u32); 4]>::new();
         for &pick in picks {

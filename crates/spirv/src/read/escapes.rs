@@ -10,32 +10,8 @@ use super::Operands;
 /// How many instructions deep a pointer or a texture is made again.
 const STEPS: u32 = 64;
 
-/// For each instruction, the index from which its value is no longer visible.
-fn horizons(code: &Code) -> Vec<u32> {
-    let mut horizons = vec![u32::MAX; code.len()];
-    // The visible values; for each open region, how many there were before it, and before its first `Continue`.
-    let (mut visible, mut open) = (Vec::with_capacity(code.len()), Vec::<(usize, usize, Option<usize>)>::new());
-    for (index, instruction) in code.instructions().iter().enumerate() {
-        let op = instruction.op;
-        if op.divides_region() || op == Op::End {
-            let &(_, before, before_continue) = open.last().expect("a region is open");
-            let kept = if op == Op::Continuing { before_continue.unwrap_or(visible.len()) } else { before };
-            visible.drain(kept..).for_each(|hidden: usize| horizons[hidden] = index as u32);
-            open.pop_if(|_| op == Op::End);
-        } else if op.opens_region() {
-            open.push((index, visible.len(), None));
-        } else if op == Op::Continue {
-            let depth = open.partition_point(|region| region.0 < code.operands(instruction)[0].payload());
-            let at_top_level = open.get(depth + 1).map_or(visible.len(), |inner| inner.1);
-            open[depth].2.get_or_insert(at_top_level);
-        } else {
-            visible.push(index);
-        }
-    }
-    horizons
-}
-
 struct Repair {
+    /// For each instruction, the index from which its value is no longer visible.
     horizons: Vec<u32>,
     /// For each value that must be kept, a placeholder and then its variable.
     variables: Vec<Value>,
@@ -44,12 +20,8 @@ struct Repair {
 /// Makes every use in `function` a visible one.
 pub fn repair(module: &mut Module, function: FunctionId) {
     let code = &module.functions[function].code;
-    let mut repair = Repair { horizons: horizons(code), variables: Vec::new() };
-    for (index, instruction) in code.instructions().iter().enumerate() {
-        for &operand in code.operands(instruction) {
-            repair.note(module, code, operand, index, STEPS);
-        }
-    }
+    let mut repair = Repair { horizons: vec![u32::MAX; code.len()], variables: Vec::new() };
+    repair.find_escapes(module, code);
     if !repair.variables.is_empty() {
         Rewriter::new(module).rewrite(function, |rewriter, source| repair.visit(rewriter, source));
     }
@@ -72,13 +44,55 @@ fn is_made_again(module: &Module, code: &Code, index: usize) -> bool {
 }
 
 impl Repair {
+    fn find_escapes(&mut self, module: &Module, code: &Code) {
+        // Each open region, its first instruction at the top level that is or holds a `Continue`, and its last marker.
+        let mut open = Vec::<(usize, Option<usize>, usize)>::new();
+        for (index, instruction) in code.instructions().iter().enumerate() {
+            let operands = code.operands(instruction);
+            for &operand in operands {
+                if self.hidden(operand, index).is_some() {
+                    self.note(module, code, operand, index, STEPS);
+                }
+            }
+            match instruction.op {
+                op if op > Op::Continue => {}
+                Op::If | Op::Loop | Op::Switch | Op::Block => open.push((index, None, index)),
+                Op::Continue => {
+                    let depth = open.partition_point(|region| region.0 < operands[0].payload());
+                    let at_top_level = open.get(depth + 1).map_or(index, |inner| inner.0);
+                    open[depth].1.get_or_insert(at_top_level);
+                }
+                op @ (Op::Else | Op::Case | Op::Continuing | Op::End) => {
+                    let (region, first_continue, marker) = open.pop().expect("a region is open");
+                    let first = match op {
+                        Op::Continuing => first_continue.unwrap_or(index),
+                        Op::End => region + 1,
+                        _ => marker + 1,
+                    };
+                    self.hide(first, index);
+                    open.extend((op != Op::End).then_some((region, first_continue, index)));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Hides the values from `first` up to `marker`, stepping over those that are hidden already.
+    fn hide(&mut self, first: usize, marker: usize) {
+        let mut index = first;
+        while index < marker {
+            let horizon = &mut self.horizons[index];
+            index = if *horizon == u32::MAX { index + 1 } else { *horizon as usize };
+            *horizon = (*horizon).min(marker as u32);
+        }
+    }
+
     /// The definition of `value`, if it is not visible at `place`.
     #[inline]
     fn hidden(&self, value: Value, place: usize) -> Option<usize> {
         value.as_local().filter(|&index| self.horizons[index] as usize <= place)
     }
 
-    #[inline]
     fn note(&mut self, module: &Module, code: &Code, value: Value, place: usize, steps: u32) {
         let Some(index) = self.hidden(value, place) else { return };
         self.variables.resize(code.len(), Value::NONE);

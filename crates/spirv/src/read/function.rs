@@ -116,9 +116,9 @@ impl<'w> Reader<'w, '_> {
         self.function.stores.clear();
         for index in body.phis.clone() {
             let &[ty, id, ref parents @ ..] = self.visit(self.phis[index])?.operands else { return Err(malformed()) };
-            let (ty, name) = (self.ty(ty)?, self.name(id));
-            let variable = self.builder.variable(ty, Value::NONE);
-            if name != self.no_name {
+            let variable = self.ty(ty).map(|ty| self.builder.variable(ty, Value::NONE))?;
+            if self.annotations.is_named(id) {
+                let name = self.name(id);
                 self.builder.name(variable, name);
             }
             self.function.phis.insert(id, variable);
@@ -133,12 +133,12 @@ impl<'w> Reader<'w, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn define_value(&mut self, id: Id, value: Value) -> Result {
         self.define_once(id, Definition::Value(value))?;
         self.function.locals.push(id);
-        let name = self.name(id);
-        if name != self.no_name {
+        if self.annotations.is_named(id) {
+            let name = self.name(id);
             self.builder.name(value, name);
         }
         Ok(())
@@ -166,7 +166,7 @@ impl<'w> Reader<'w, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, Instruction { op, operands, .. }: Instruction<'w>) -> Result {
         if op == Spv::Store {
             return self.store(operands);
@@ -182,6 +182,7 @@ impl<'w> Reader<'w, '_> {
         };
         self.builder.flags = self.annotations.flags(id);
         let value = match (op, rest) {
+            (Spv::Load, _) => self.load(rest)?,
             (Spv::Phi, _) => self.builder.load(*self.function.phis.get(&id).ok_or_else(malformed)?),
             (Spv::SampledImage, _) => {
                 self.builder.flags = Flags::empty();
@@ -225,7 +226,6 @@ impl<'w> Reader<'w, '_> {
     pub(super) fn expression(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Result<Option<Value>> {
         let within = |first: Spv, last: Spv| (first as u32..=last as u32).contains(&(op as u32));
         Ok(Some(match op {
-            Spv::Load => self.load(operands)?,
             Spv::AccessChain | Spv::InBoundsAccessChain => return self.access_chain(operands),
             Spv::Variable => self.variable(ty, operands)?,
             Spv::FunctionCall => self.call(operands)?,

@@ -6,12 +6,12 @@ use spirv::{Decoration, MemoryAccess};
 use super::{Definition, Id, Operands, Reader, Result, fault, literal, malformed, mistyped};
 
 impl Reader<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn pointer_of(&self, value: Value) -> Result<Pointer> {
         self.builder.module.types.as_pointer(self.builder.type_of(value)).ok_or_else(|| fault("needs a pointer"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&mut self, operands: &[u32]) -> Result<Value> {
         let (&pointer, access) = operands.split_first().ok_or_else(malformed)?;
         let pointer = self.value(pointer)?;
@@ -23,7 +23,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(&mut self, operands: &[u32]) -> Result {
         let &[pointer, value, ref access @ ..] = operands else { return Err(malformed()) };
         let operands = [self.value(pointer)?, self.value(value)?];
@@ -64,13 +64,13 @@ impl Reader<'_, '_> {
     }
 
     /// The pointer, unless it leads into a type that only SPIR-V has.
-    #[inline]
+    #[inline(always)]
     pub(super) fn access_chain(&mut self, ids: &[Id]) -> Result<Option<Value>> {
         let operands = self.values(ids)?;
         self.access(&operands)
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, operands: &[Value]) -> Result<Option<Value>> {
         let (&base, indices) = operands.split_first().ok_or_else(malformed)?;
         let (mut pointer, module) = (self.pointer_of(base)?, &mut *self.builder.module);

@@ -141,6 +141,8 @@ struct Reader<'w, 'm> {
     /// How many more instructions may be read again, or added by copying.
     allowance: usize,
     no_name: Name,
+    /// The string that is being read.
+    bytes: Vec<u8>,
 
     definitions: Vec<Definition>,
     /// For each declaration, the index of its first word.
@@ -158,7 +160,7 @@ struct Reader<'w, 'm> {
 
 impl<'w, 'm> Reader<'w, 'm> {
     fn new(module: &'m mut Module, words: &'w [u32], spans: &'w [Span], bound: usize) -> Self {
-        module.names.reserve(32);
+        module.names.reserve(16 + words.len() / 64);
         let no_name = module.names.intern("");
         Self {
             builder: Builder::new(module),
@@ -168,6 +170,7 @@ impl<'w, 'm> Reader<'w, 'm> {
             depth: 0,
             allowance: 8 * words.len() + (1 << 20),
             no_name,
+            bytes: Vec::with_capacity(64),
             definitions: vec![Definition::None; bound],
             declared_at: vec![0; bound],
             annotations: annotations::Annotations::new(bound),
@@ -201,17 +204,17 @@ impl<'w, 'm> Reader<'w, 'm> {
     }
 
     /// The instruction at `at`, without moving there.
-    #[inline]
+    #[inline(always)]
     fn peek(&self, at: u32) -> Result<Instruction<'w>> {
         let words = self.words;
         let (opcode, operands, _) =
             words.get(at as usize..).and_then(split_instruction).ok_or_else(|| fault("is cut short"))?;
-        let op = Spv::from_u32(opcode).ok_or_else(|| fault(format!("has the unknown opcode {opcode}")))?;
+        let op = COMMON.get(opcode as usize).copied().flatten().map_or_else(|| uncommon(opcode), Ok)?;
         Ok(Instruction { op, operands, end: at + 1 + operands.len() as u32 })
     }
 
     /// Makes the instruction at `at` the current one.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, at: u32) -> Result<Instruction<'w>> {
         self.at = at;
         self.builder.span = self.spans.get(at as usize).copied().unwrap_or(Span { start: at + 1, end: at + 2 });
@@ -248,7 +251,7 @@ impl<'w, 'm> Reader<'w, 'm> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, id: Id) -> Result<Value> {
         match self.definition(id) {
             Definition::Value(value) => Ok(value),
@@ -265,6 +268,7 @@ impl<'w, 'm> Reader<'w, 'm> {
         }
     }
 
+    #[inline(always)]
     fn values(&mut self, ids: &[Id]) -> Result<Operands> {
         let mut values = Operands::new();
         for &id in ids {
@@ -282,6 +286,70 @@ impl<'w, 'm> Reader<'w, 'm> {
             .map(|number| number as u32)
             .ok_or_else(|| fault(format!("needs %{id} to be a fixed integer")))
     }
+}
+
+/// The opcodes that make up most of any module, by number. Converting a number the general way is a search.
+static COMMON: [Option<Spv>; 256] = {
+    use Spv::*;
+    let common = [
+        Name,
+        MemberName,
+        Line,
+        ExtInst,
+        TypeVector,
+        TypeStruct,
+        TypePointer,
+        TypeArray,
+        Constant,
+        ConstantComposite,
+        FunctionParameter,
+        FunctionCall,
+        Variable,
+        Load,
+        Store,
+        AccessChain,
+        Decorate,
+        MemberDecorate,
+        VectorShuffle,
+        CompositeConstruct,
+        CompositeExtract,
+        CompositeInsert,
+        SampledImage,
+        Bitcast,
+        FNegate,
+        IAdd,
+        FAdd,
+        ISub,
+        FSub,
+        IMul,
+        FMul,
+        FDiv,
+        VectorTimesScalar,
+        Dot,
+        Select,
+        IEqual,
+        ShiftRightLogical,
+        ShiftLeftLogical,
+        BitwiseOr,
+        BitwiseAnd,
+        Phi,
+        LoopMerge,
+        SelectionMerge,
+        Label,
+        Branch,
+        BranchConditional,
+    ];
+    let (mut table, mut index) = ([None; _], 0);
+    while index < common.len() {
+        table[common[index] as usize] = Some(common[index]);
+        index += 1;
+    }
+    table
+};
+
+#[inline(never)]
+fn uncommon(opcode: u32) -> Result<Spv> {
+    Spv::from_u32(opcode).ok_or_else(|| fault(format!("has the unknown opcode {opcode}")))
 }
 
 #[cold]

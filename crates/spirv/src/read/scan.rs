@@ -126,7 +126,7 @@ impl<'w> Reader<'w, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn define_once(&mut self, id: Id, definition: Definition) -> Result {
         match self.definition(id) {
             Definition::None => self.define(id, definition),
