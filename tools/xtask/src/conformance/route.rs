@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use polyshade::{Dispatch, Language, Module, Options, Report, Safety, Source, Stage, Target, TexelFormat};
+use polyshade::{
+    BufferLayout, Dispatch, GlslVersion, Language, Module, Options, Report, Safety, Source, Stage, Target, TexelFormat,
+};
 
 use super::case::{Case, Run, Verdict};
 use super::compare;
@@ -48,8 +50,11 @@ impl Shader {
 impl Route {
     /// Whether the route applies to `case`.
     pub fn takes(self, case: &Case) -> bool {
-        let is_listed =
-            |target: Target| target == Target::Spirv || case.targets.iter().any(|name| name == target.name());
+        let is_listed = |target: Target| {
+            target == Target::Spirv
+                || case.run.is_some() && case.targets.is_empty()
+                || case.targets.iter().any(|name| name == target.name())
+        };
         (case.run.is_some() || !self.interpret)
             && self.to.is_none_or(|target| case.expect == Verdict::Accept && is_listed(target))
     }
@@ -96,12 +101,15 @@ impl Route {
     pub fn translate(self, mut shader: Shader) -> Result<Shader> {
         (shader.options.optimize, shader.options.debug_info) = (self.optimize, self.debug_info);
         let Some(target) = self.to else { return Ok(shader) };
+        // The pipeline is Vulkan's, with no buffer of base indices.
+        (shader.options.text.glsl_version, shader.options.text.base_indices) = (GlslVersion::Vulkan, Some(false));
         let bytes = shader.compile(target).context("wrongly rejected")?;
         let mut options = Options::default();
         options.language = Some(
             Language::from_name(target.name()).with_context(|| format!("`{}` cannot be read back", target.name()))?,
         );
         (options.environment, options.native) = (shader.options.environment, shader.options.native);
+        (options.layout, options.enable_16bit_types) = (BufferLayout::Direct3D, true);
         if matches!(target, Target::Hlsl | Target::Glsl) {
             options.stage = shader.options.stage.or(Some(Stage::Compute));
             options.entry = shader.options.entry.filter(|_| target == Target::Hlsl);
