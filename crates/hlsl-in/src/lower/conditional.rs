@@ -50,7 +50,7 @@ impl Lowerer<'_> {
         let common = match () {
             () if first == second => Some(first),
             () if a.is_numeric() && b.is_numeric() => {
-                common_shape(a, b).map(|shape| match shape.with_base(a.base().max(b.base())) {
+                common_shape(a, b).map(|shape| match shape.with_base(a.base().combined(b.base())) {
                     ty if ty.has_rows() => ty.concrete(),
                     ty => ty,
                 })

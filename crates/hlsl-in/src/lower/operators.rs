@@ -108,7 +108,7 @@ impl Lowerer<'_> {
         use BinaryOp::*;
         let (a, b) = (self.types.decayed(left.ty), self.types.decayed(right.ty));
         let is_bitwise = matches!(op, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight);
-        let widest = a.base().max(b.base());
+        let widest = a.base().combined(b.base());
         let shape = common_shape(a, b)
             .filter(|_| a.is_numeric() && b.is_numeric() && !(is_bitwise && widest.is_float()) && op != LogicalXor);
         let Some(shape) = shape else {
@@ -126,10 +126,12 @@ impl Lowerer<'_> {
         let (left, right) = (self.load(left)?, self.load(right)?);
         let is_shift = matches!(op, ShiftLeft | ShiftRight);
         let base = match (op, if is_shift { a.base() } else { widest }) {
-            (LogicalAnd | LogicalOr, _) | (Equal | NotEqual | BitAnd | BitOr | BitXor, Base::Bool) => Base::Bool,
+            (LogicalAnd | LogicalOr, _) | (Equal | NotEqual, Base::Bool) => Base::Bool,
             (_, Base::Bool) => Base::Int,
-            (ShiftLeft | ShiftRight, Base::LiteralInt) if !b.base().is_literal() && b.base().scalar().bits() == 64 => {
-                Base::Int64
+            (ShiftLeft | ShiftRight, Base::LiteralInt)
+                if b.base() == Base::Uint && self.fitting(Base::LiteralInt, &[left]) != Base::Int64 =>
+            {
+                Base::Uint
             }
             (_, base) => base,
         };
@@ -153,8 +155,8 @@ impl Lowerer<'_> {
             ShiftRight => (Op::ShiftRightMasked, false),
             BitAnd | LogicalAnd => (Op::And, false),
             BitOr | LogicalOr => (Op::Or, false),
-            BitXor if base != Base::Bool => (Op::Xor, false),
-            NotEqual | BitXor | LogicalXor | Comma => (Op::NotEqual, true),
+            BitXor => (Op::Xor, false),
+            NotEqual | LogicalXor | Comma => (Op::NotEqual, true),
             Equal => (Op::Equal, true),
             Less => (Op::Less, true),
             LessEqual => (Op::LessEqual, true),

@@ -60,13 +60,14 @@ pub struct Fit {
 
 /// What a conversion costs, as DXC ranks them: any number of one kind is better than one of the next.
 mod cost {
-    pub const SPLAT: u64 = 1;
-    pub const PROMOTION: u64 = 1 << 8;
-    pub const TO_SIGNED: u64 = 1 << 16;
-    pub const TO_UNSIGNED: u64 = 1 << 24;
-    pub const NARROWING: u64 = 1 << 32;
-    pub const WIDENING: u64 = 1 << 40;
-    pub const TRUNCATION: u64 = 1 << 48;
+    pub const RESHAPE: u64 = 1;
+    pub const SPLAT: u64 = 1 << 8;
+    pub const PROMOTION: u64 = 1 << 16;
+    pub const TO_SIGNED: u64 = 1 << 24;
+    pub const TO_UNSIGNED: u64 = 1 << 32;
+    pub const NARROWING: u64 = 1 << 40;
+    pub const WIDENING: u64 = 1 << 48;
+    pub const TRUNCATION: u64 = 1 << 56;
 }
 
 impl Lowerer<'_> {
@@ -277,7 +278,8 @@ impl Lowerer<'_> {
                 let shape = match source.lanes().cmp(&to.lanes()) {
                     std::cmp::Ordering::Greater => cost::TRUNCATION,
                     _ if source == from && source.with_base(to.base()) == to => 0,
-                    _ => cost::SPLAT,
+                    std::cmp::Ordering::Equal => cost::RESHAPE,
+                    std::cmp::Ordering::Less => cost::SPLAT,
                 };
                 shape + scalar_cost(source.base(), to.base())
             }
@@ -297,20 +299,24 @@ impl Lowerer<'_> {
     }
 }
 
+/// A scalar becomes the type in which the two meet, and that becomes `to`.
 fn scalar_cost(from: Base, to: Base) -> u64 {
-    let is_same_kind = from.is_float() && to.is_float() || from.is_integer() && to.is_integer();
-    let is_same_width = from.is_integer() && to.is_integer() && from.unsigned() == to.unsigned();
-    match () {
-        () if from == to || from.is_literal() && is_same_kind => 0,
-        () if is_same_width => {
-            if to < from {
-                cost::TO_SIGNED
-            } else {
-                cost::TO_UNSIGNED
-            }
+    let is_same_kind = |a: Base, b: Base| a.is_float() && b.is_float() || a.is_integer() && b.is_integer();
+    let is_same_width = |a: Base, b: Base| a.is_integer() && b.is_integer() && a.unsigned() == b.unsigned();
+    let met = from.combined(to);
+    let up = match () {
+        () if from == met => 0,
+        () if from.is_literal() && is_same_kind(from, met) && !met.is_relaxed() => 0,
+        () if is_same_width(from, met) => cost::TO_UNSIGNED,
+        () if from.is_literal() || from.is_relaxed() && from.scalar().is_signed() && met.scalar().is_unsigned() => {
+            cost::WIDENING
         }
-        () if to < from => cost::NARROWING,
-        () if is_same_kind => cost::PROMOTION,
+        () if is_same_kind(from, met) => cost::PROMOTION,
         () => cost::WIDENING,
+    };
+    up + match () {
+        () if met == to => 0,
+        () if is_same_width(met, to) => cost::TO_SIGNED,
+        () => cost::NARROWING,
     }
 }

@@ -4,7 +4,7 @@ use polyshade_ir::{Scalar, Type};
 
 macro_rules! bases {
     ($($base:ident $name:literal $scalar:ident,)*) => {
-        /// A scalar type. Where two meet, the later one wins.
+        /// A scalar type, in order of rank.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Base {
             $($base,)*
@@ -76,6 +76,19 @@ impl Base {
             Self::LiteralInt => Self::Int,
             Self::LiteralFloat => Self::Float,
             _ => self,
+        }
+    }
+
+    /// The type in which two meet. Unlike in C, integers are unsigned if either is, even the narrower.
+    #[inline]
+    pub fn combined(self, other: Self) -> Self {
+        let (lower, higher) = (self.min(other), self.max(other));
+        match higher {
+            _ if lower == higher || lower == Self::LiteralInt => higher,
+            Self::LiteralFloat => Self::Float,
+            Self::Half if lower != Self::Bool && lower != Self::LiteralFloat => Self::Float,
+            Self::Int16 | Self::Int | Self::Int64 if lower.scalar().is_unsigned() => higher.unsigned(),
+            _ => higher,
         }
     }
 

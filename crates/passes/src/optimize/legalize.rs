@@ -139,18 +139,23 @@ impl Legalizer {
         if !program.module.entry_points.is_empty() {
             program.find_functions();
         }
+        let mut is_reached = Arena::filled(false, program.module.functions.len());
+        program.functions.iter().for_each(|&function| is_reached[function] = true);
         for function in program.module.functions.handles() {
             let module = &*program.module;
             let is_illegal = has_illegal_signature(module, function, &mut self.resources)
                 || worst_fault(module, function, &mut self.resources).is_some_and(|(fault, _)| fault != Fault::Offset);
-            if is_illegal && !module.entry_points.is_empty() && program.functions.contains(&function) {
+            if is_illegal && !module.entry_points.is_empty() && is_reached[function] {
                 let (name, span) = (&module.names[module.functions[function].name], module.functions[function].span);
                 let reason = "its calls are too many or too deep, or it discards and is called from the step of a loop";
                 return Err(
                     Diagnostic::error(span, format!("`{name}` handles resources, so it must be inlined")).help(reason)
                 );
             }
-            if is_illegal || self.must_inline[function] && module.entry_points.is_empty() {
+            // What is no longer reached may call a function that is emptied here.
+            let is_dead =
+                if module.entry_points.is_empty() { self.must_inline[function] } else { !is_reached[function] };
+            if is_illegal || is_dead {
                 program.retire(function);
             }
         }

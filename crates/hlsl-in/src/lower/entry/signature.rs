@@ -299,10 +299,11 @@ impl Lowerer<'_> {
                 let is_same_kind = held.base().is_float() == element.base().is_float()
                     || matches!(built_in, BuiltIn::FrontFacing | BuiltIn::PointSize);
                 let is_whole = scalars == held.lanes() || scalars < held.lanes() && !site.is_output;
+                let is_position = ty.is_vector() && ty.base() != Base::Double;
                 let is_signed = element.base() == Base::Int && held.base() == Base::Uint;
                 (
                     if is_signed { held.with_base(Base::Int) } else { held },
-                    is_same_kind && is_whole && (element == ty || built_in != BuiltIn::Position),
+                    is_same_kind && is_whole && (is_position || built_in != BuiltIn::Position),
                 )
             }
             Holder::Array(base, length) => (self.types.intern(Kind::Array(Ty::of(base), length)), scalars <= length),

@@ -102,7 +102,7 @@ pub fn mul(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
         return dot(this, call);
     }
     // A vector is a row on the left and a column on the right. The longer side of the inner size is cut.
-    let base = a.base().max(b.base()).max(Base::LiteralInt).concrete();
+    let base = a.base().combined(b.base()).max(Base::LiteralInt).concrete();
     let (inner, columns) = if b.is_vector() { (b.columns(), 1) } else { (b.rows(), b.columns()) };
     let (rows, inner) = (a.rows(), inner.min(a.columns()));
     let (left, right) = (Ty::matrix(base, rows, inner), Ty::matrix(base, inner, columns));

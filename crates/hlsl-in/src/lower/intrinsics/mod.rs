@@ -100,9 +100,14 @@ impl Lowerer<'_> {
     /// The one type in which `args` meet.
     fn unified_type(&self, call: &Call, args: &[Arg], domain: Domain) -> Outcome<Ty> {
         let mut types = args.iter().map(|arg| self.types.decayed(arg.operand.ty));
+        // To an intrinsic, a vector of one is the shortest vector, and not a scalar.
+        let shape_of = |a: Ty, b: Ty| match [a, b].into_iter().find(|ty| ty.is_vector() && ty.lanes() == 1) {
+            Some(shortest) if a.is_vector() && b.is_vector() => Some(shortest),
+            _ => common_shape(a, b),
+        };
         let first = types.next().filter(|ty| ty.is_numeric());
         let meet = |a: Ty, b: Ty| {
-            common_shape(a, b).filter(|_| b.is_numeric()).map(|shape| shape.with_base(a.base().max(b.base())))
+            shape_of(a, b).filter(|_| b.is_numeric()).map(|shape| shape.with_base(a.base().combined(b.base())))
         };
         let ty = first.and_then(|first| types.try_fold(first, meet)).ok_or_else(|| self.unfit(call))?;
         Ok(ty.with_base(match (domain, ty.base()) {
