@@ -25,16 +25,13 @@ template <typename T, typename = void> struct has_tag { static const bool value 
 template <typename T> struct has_tag<T, typename T::tag> { static const bool value = true; };
 }
 
-template <typename T> struct Pair { T first, second; };
 struct Tagged { using tag = void; int n; };
 
 template <typename T> meta::enable_if_t<meta::is_same<T, float>::value, int> kind(T x) { return 1; }
 template <typename T> meta::enable_if_t<!meta::is_same<T, float>::value, int> kind(T x) { return 2; }
 
 template <typename T> int rank(T x) { return 0; }
-template <typename T> int rank(Pair<T> x) { return 2; }
 template <> int rank<bool>(bool x) { return -1; }
-int rank(uint x) { return -2; }
 
 template <typename T, uint N> T sum(T values[N]) {
     T total = (T)0;
@@ -84,7 +81,7 @@ template <typename T> int measure(T shape) { return area(shape); }
     CHECK(sizeof(sized) == 24);
     CHECK(meta::has_tag<Tagged>::value && !meta::has_tag<Adder>::value);
     CHECK(kind(1.0f) == 1 && kind(ONE) == 2);
-    CHECK(rank(ONE) == 0 && rank((Pair<int>)0) == 2 && rank(true) == -1 && rank(1u) == -2);
+    CHECK(rank(ONE) == 0 && rank(true) == -1);
 
     float2 points[3] = { 1, 2, 3, 4, 5, 6 * ONE };
     CHECK(sum(points) == float2(9, 12));

@@ -111,7 +111,7 @@ impl Lowerer<'_> {
                 self.wholes.push(base);
                 Repr::Lanes(self.wholes.len() as u32 - 1, lanes)
             }
-            Repr::Bits(..) if lanes.len() == 1 => base.repr,
+            Repr::Bits(..) | Repr::Lane(..) if lanes.len() == 1 => base.repr,
             _ => {
                 let value = self.load(base)?;
                 Repr::Value(self.pick_lanes(base.ty, value, lanes))
@@ -210,6 +210,10 @@ impl Lowerer<'_> {
             _ if element.lanes() == base.ty.lanes() => Ok(Operand { ty: element, ..base }),
             (_, Some(known)) => self.lanes_of(base, [known as u8].into_iter().collect(), element),
             (Repr::Place(place), None) => Ok(base.part(element, Repr::Place(place.index(&mut self.builder, index)))),
+            (Repr::Texel(_) | Repr::Varying(..) | Repr::Lanes(..), None) => {
+                self.wholes.push(base);
+                Ok(base.part(element, Repr::Lane(self.wholes.len() as u32 - 1, index)))
+            }
             _ => {
                 let base = self.concrete(base)?;
                 let element = element.with_base(base.ty.base());

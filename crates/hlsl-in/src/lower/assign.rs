@@ -66,6 +66,7 @@ impl Lowerer<'_> {
             Repr::Lanes(whole, lanes) if !lanes.has_repeats() => {
                 return self.check_writable(self.wholes[whole as usize], span);
             }
+            Repr::Lane(whole, _) => return self.check_writable(self.wholes[whole as usize], span),
             Repr::Place(_) | Repr::Lanes(..) => {
                 return fail(span, "a swizzle that repeats a component cannot be changed");
             }
@@ -107,11 +108,22 @@ impl Lowerer<'_> {
                 self.builder.store(pointer, word);
             }
             Repr::Lanes(whole, lanes) => self.store_lanes(self.wholes[whole as usize], lanes, value, span)?,
+            Repr::Lane(whole, index) => self.store_lane(self.wholes[whole as usize], index, value, span)?,
             Repr::Texel(texel) => self.store_texel(self.texels[texel as usize], value)?,
             Repr::Varying(varying, index) => self.write_varying(varying, index, value)?,
             Repr::Value(_) | Repr::Bound(..) | Repr::Bundle(_) => unreachable!("the target is writable"),
         }
         Ok(())
+    }
+
+    fn store_lane(&mut self, whole: Operand, index: Value, value: Value, span: Span) -> Outcome<()> {
+        let (old, size) = (self.load(whole)?, whole.ty.lanes());
+        let positions = Type::vector(self.builder.type_of(index).scalar().expect("an index is an integer"), size);
+        let positions = self.builder.module.constants.numeric(positions, &[0, 1, 2, 3][..size as usize]).into();
+        let (indices, values) = (self.builder.splat(index, size), self.builder.splat(value, size));
+        let is_chosen = self.builder.op(Op::Equal, &[positions, indices]);
+        let changed = self.builder.select(is_chosen, values, old);
+        self.store(whole, changed, span)
     }
 
     fn store_lanes(&mut self, whole: Operand, lanes: Components, value: Value, span: Span) -> Outcome<()> {

@@ -126,7 +126,7 @@ impl Lowerer<'_> {
                     && !self.types.traits(operand.ty).intersects(Traits::ARRAY | Traits::RAY_QUERY)
             }
             Repr::Bits(..) => true,
-            Repr::Lanes(whole, _) => self.may_change(self.wholes[whole as usize]),
+            Repr::Lanes(whole, _) | Repr::Lane(whole, _) => self.may_change(self.wholes[whole as usize]),
             _ => false,
         }
     }
@@ -283,9 +283,10 @@ impl Lowerer<'_> {
             call.passings.push(Passing::Fixed(object));
             return Ok(());
         }
+        // A method may change its object even where that can only be read, and then changes a copy.
         let pointer = match object.as_pointer() {
-            Some(pointer) => pointer,
-            None => self.temporary(object.ty, Some(object))?,
+            Some(pointer) if self.builder.pointer_of(pointer).access.can_write() || !self.changes_itself(object.ty) => pointer,
+            _ => self.temporary(object.ty, Some(object))?,
         };
         self.lend(object.ty, pointer, call);
         Ok(())

@@ -27,6 +27,8 @@ pub enum Repr {
     Bits(Value, u8, u8),
     /// Some lanes of a matrix, a texel or a varying, which is in `Lowerer::wholes`.
     Lanes(u32, Components),
+    /// The component, at an index that is not constant, of a texel or a varying that is in `Lowerer::wholes`.
+    Lane(u32, Value),
     /// A texel, which is in `Lowerer::texels`.
     Texel(u32),
     /// A declared resource or array of them, and the `u32` index of its first element there, or `NONE`.
@@ -102,6 +104,10 @@ impl Lowerer<'_> {
                 let whole = self.wholes[whole as usize];
                 let value = self.load(whole)?;
                 Ok(self.pick_lanes(whole.ty, value, lanes))
+            }
+            Repr::Lane(whole, index) => {
+                let (whole, lowered) = (self.load(self.wholes[whole as usize])?, self.numeric(operand.ty));
+                Ok(self.builder.emit(Op::Index, lowered, &[whole, index]))
             }
             Repr::Texel(texel) => self.load_texel(self.texels[texel as usize]),
             Repr::Bound(resource, index) => self.resource_value(operand.ty, resource, index),

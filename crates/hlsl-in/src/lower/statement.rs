@@ -81,6 +81,7 @@ impl<'a> Lowering<'a> for Lowerer<'a> {
                 return self.syntax[members].iter().try_for_each(|&member| self.declare(member));
             }
             DeclKind::Struct { .. } => self.local_struct(id),
+            DeclKind::Function(_) => Ok(self.local_prototype(id)),
             DeclKind::UsingNamespace(target) => {
                 let target = self.scope_of(target)?;
                 self.context.scope = self.symbols.add_scope(self.context.scope, None);
@@ -262,6 +263,14 @@ impl Lowerer<'_> {
             self.mark_precise(variable);
         }
         Operand { is_const: modifiers.contains(Modifiers::CONST), ..Operand::place(ty, variable) }
+    }
+
+    /// A prototype in a function names a function of the namespace around it.
+    fn local_prototype(&mut self, id: DeclId) -> Meaning {
+        let (name, scope) = (self.syntax[id].name, self.symbols.add_scope(self.context.scope, None));
+        let entity = self.symbols.add(scope, name, id, 0, State::Declared);
+        self.symbols.entities[entity].home = self.context.scope;
+        Meaning::Functions(scope, name)
     }
 
     /// Declares a struct in a scope that has the function's types and constants, as its methods are lowered later.

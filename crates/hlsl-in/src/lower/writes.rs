@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
-use polyshade_base::{Handle, HashSet, Name};
+use polyshade_base::{Handle, HashMap, HashSet, Name};
 use polyshade_cfamily::ast::{Expr, ExprId};
 
 use super::Lowerer;
-use crate::syntax::{Function, Roles};
+use crate::syntax::{DeclKind, Function, Roles};
 use crate::types::Ty;
 
 const NEVER: u8 = u8::MAX;
@@ -20,11 +20,13 @@ pub struct Writes {
     depth: u32,
     /// The names that are assigned as a whole anywhere, once that has been asked.
     anywhere: Option<HashSet<Name>>,
+    /// Whether the methods of a struct write to it.
+    by_methods: HashMap<Ty, bool>,
 }
 
 impl Writes {
     pub fn new(names: usize) -> Self {
-        Self { marks: vec![(0, NEVER); names], replaced: Vec::new(), depth: 0, anywhere: None }
+        Self { marks: vec![(0, NEVER); names], replaced: Vec::new(), depth: 0, anywhere: None, by_methods: HashMap::default() }
     }
 }
 
@@ -67,6 +69,25 @@ impl Lowerer<'_> {
             self.writes.anywhere = Some(names);
         }
         self.writes.anywhere.as_ref().is_some_and(|names| names.contains(&name))
+    }
+
+    /// Whether a method of the struct `ty`, or of one in it, may write to a field.
+    pub(super) fn changes_itself(&mut self, ty: Ty) -> bool {
+        let Some(record) = self.types.record(self.types.innermost(ty).0) else { return false };
+        if let Some(&known) = self.writes.by_methods.get(&ty) {
+            return known;
+        }
+        let (entity, scope) = (self.types.records[record].entity, self.types.records[record].scope);
+        let DeclKind::Struct { members, .. } = self.syntax[self.symbols.entities[entity].decl].kind else { return false };
+        let mut changes = self.types.records[record].fields.clone().iter().any(|field| self.changes_itself(field.ty));
+        for method in self.syntax[members.unwrap_or_default()].iter().filter_map(|&member| self.syntax.function(member)) {
+            changes |= method.body.is_none();
+            self.each_write(method.exprs(), |this, name, _| {
+                changes |= this.text(name) == "this" || scope.is_some_and(|scope| this.symbols.find(scope, name, u32::MAX).is_some());
+            });
+        }
+        self.writes.by_methods.insert(ty, changes);
+        changes
     }
 
     /// Whether `function` may use its parameter `name` in an atomic operation, itself or through another function.

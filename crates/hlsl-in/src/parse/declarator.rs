@@ -129,9 +129,6 @@ impl Hlsl<'_> {
     }
 
     fn function(&mut self, mut decl: Decl, result: ExprId, site: Site) -> Outcome<()> {
-        if site == Site::Local {
-            return fail(decl.span, "a function cannot be declared inside another");
-        }
         self.add_roles(decl.name, Roles::FUNCTION);
         let function = self.scoped(|this| -> Outcome<Function> {
             let parameters = this.parameters()?;
@@ -151,6 +148,9 @@ impl Hlsl<'_> {
                 decl.modifiers |= Modifiers::CONST;
             }
             decl.attributes = this.with_bindings(decl.attributes, false)?;
+            if site == Site::Local && this.parser.kind() != Semicolon {
+                return fail(decl.span, "a function cannot be defined inside another");
+            }
             let first = this.parser.ast.exprs.len() as u32;
             let body = if this.parser.eat(Semicolon) { None } else { Some(parse::block(this)?) };
             Ok(Function { result, parameters, body, exprs: (first, this.parser.ast.exprs.len() as u32) })
