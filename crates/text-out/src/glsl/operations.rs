@@ -42,6 +42,7 @@ pub(super) fn expression(p: &mut Glsls, it: Node, level: Level) -> bool {
         Op::Access => return access(p, it),
         Op::Construct if it.operands.is_empty() => p.zero(it.ty, level),
         Op::Bitcast => bitcast(p, it, level),
+        Op::ImageOf => p.value(it.operands[0], level),
         Op::And | Op::Or if it.ty.is_vector() && it.ty.component() == Type::BOOL => {
             let (bits, symbol) = (it.ty.with_scalar(Scalar::U32), if it.op == Op::And { ") & " } else { ") | " });
             emit!(p, it.ty, '(', bits, '(', it.operands[0], symbol, bits, '(', it.operands[1], "))");

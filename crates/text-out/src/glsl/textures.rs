@@ -52,7 +52,8 @@ fn open(p: &mut Glsls, opening: &str, at: ImageOperands, image: Image) {
 
 /// A texture that is used without a sampler.
 fn alone(p: &mut Glsls, texture: Value) {
-    if matches!(p.module.types.kind(p.type_of(texture)), TypeKind::Image(image) if !is_storage(image)) {
+    let is_separate = p.inline(texture).is_none_or(|(op, _)| op != Op::ImageOf);
+    if is_separate && matches!(p.module.types.kind(p.type_of(texture)), TypeKind::Image(image) if !is_storage(image)) {
         p.dialect.extend("GL_EXT_samplerless_texture_functions");
     }
     emit!(p, texture);
