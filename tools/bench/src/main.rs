@@ -4,6 +4,7 @@ mod input;
 mod measure;
 mod naga;
 mod shaderc;
+mod spirv_opt;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -55,7 +56,10 @@ fn compiler<'a>(side: Side, input: &'a Input, target: Target, optimize: bool) ->
                 Ok(output.words().map_or_else(|| output.bytes().len(), size_of_val))
             })
         }
-        (Side::Peer, Language::Wgsl | Language::Spirv) => Box::new(move || naga::compile(input, target)),
+        (Side::Peer, Language::Wgsl | Language::Spirv) => {
+            let optimizer = (optimize && target == Target::Spirv).then(spirv_opt::SpirvOpt::load).transpose()?;
+            Box::new(move || naga::compile(input, target, optimizer.as_ref()))
+        }
         (Side::Peer, _) => {
             anyhow::ensure!(target == Target::Spirv, "shaderc writes only SPIR-V");
             let shaderc = shaderc::Shaderc::load(input, optimize)?;

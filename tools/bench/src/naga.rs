@@ -7,8 +7,9 @@ use naga::{back, front};
 use polyshade::{Language, Target};
 
 use crate::input::Input;
+use crate::spirv_opt::SpirvOpt;
 
-pub fn compile(input: &Input, target: Target) -> Result<usize> {
+pub fn compile(input: &Input, target: Target, optimizer: Option<&SpirvOpt>) -> Result<usize> {
     let (module, policy) = match input.language {
         Language::Wgsl => (front::wgsl::parse_str(str::from_utf8(&input.bytes)?)?, BoundsCheckPolicy::Restrict),
         _ => (front::spv::parse_u8_slice(&input.bytes, &Default::default())?, BoundsCheckPolicy::Unchecked),
@@ -25,7 +26,8 @@ pub fn compile(input: &Input, target: Target) -> Result<usize> {
             let pipeline = entry.filter(|_| input.entry.is_some());
             let pipeline = pipeline
                 .map(|entry| back::spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() });
-            return Ok(4 * back::spv::write_vec(&module, &info, &options, pipeline.as_ref())?.len());
+            let words = back::spv::write_vec(&module, &info, &options, pipeline.as_ref())?;
+            return optimizer.map_or(Ok(4 * words.len()), |optimizer| optimizer.run(&words));
         }
         Target::Wgsl => text = back::wgsl::write_string(&module, &info, back::wgsl::WriterFlags::empty())?,
         Target::Hlsl => {
