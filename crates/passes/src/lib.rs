@@ -10,7 +10,7 @@ pub mod exits;
 pub mod fallthrough;
 pub mod handles;
 pub mod interface;
-mod interlock;
+pub mod interlock;
 pub mod local;
 pub mod memory;
 mod optimize;

@@ -11,7 +11,7 @@ use polyshade_passes::local::{self, Expansions};
 use polyshade_passes::memory::{addresses, lengths, reshape, words};
 use polyshade_passes::pointers::{self, Argument};
 use polyshade_passes::{
-    Program, Safety, bindings, constants, demote, fallthrough, handles, overrides, usage, workgroup,
+    Program, Safety, bindings, constants, demote, fallthrough, handles, interlock, overrides, usage, workgroup,
 };
 
 use crate::{Language, Options, Prepared, glsl, hlsl, msl, wgsl};
@@ -67,7 +67,12 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
     let has = |features| profile.has.contains(features);
     let frozen =
         overrides::freeze(module, |it| has(Features::OVERRIDES) && (it.id.is_some() || has(Features::WEBGPU_RULES)))?;
+    if let Language::Glsl(_) = options.language {
+        interlock::hoist(module);
+        interlock::enclose(module);
+    }
     let program = &mut Program::new(module);
+    refuse_sparse_textures(program)?;
     overrides::move_initializers(program, profile.lacks_initializer);
     overrides::compute_in_functions(program);
     lower_arguments_and_handles(program, &profile, options)?;
@@ -98,6 +103,19 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
     }
     let requests = bindings::requests(program.module, &program.origins);
     Ok(Prepared { requests, frozen, measured, functions: std::mem::take(&mut program.functions), interfaces, gaps })
+}
+
+fn refuse_sparse_textures(program: &Program) -> Result<(), Diagnostic> {
+    const READS: [Op; 3] = [Op::Sample, Op::Gather, Op::ImageLoad];
+    for code in program.functions.iter().filter(|_| program.has(&READS)).map(|&id| &program.module.functions[id].code) {
+        if let Some(index) = code.instructions().iter().position(|it| !it.ty.is_numeric() && READS.contains(&it.op)) {
+            return Err(Diagnostic::error(
+                code.span(index),
+                "polyshade can ask whether a texel is resident only in SPIR-V",
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn lower_arguments_and_handles(program: &mut Program, profile: &Profile, options: &Options) -> Result<(), Diagnostic> {

@@ -3,6 +3,7 @@
 mod conformance;
 mod generate;
 mod grammar;
+mod metal;
 mod peers;
 mod render;
 mod vulkan;
@@ -21,6 +22,11 @@ enum Command {
     Generate(generate::Arguments),
     /// Draw a scene from each language and through each target, and compare the pictures
     Render,
+    /// Check that the stand-in for Metal's library accepts MSL that Metal does
+    CalibrateMsl {
+        /// Lines of `{"id", "msl"}`, as `.jsonl.gz`
+        file: PathBuf,
+    },
     /// Do jobs on Vulkan for the other commands
     #[command(hide = true)]
     Vulkan,
@@ -42,6 +48,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Command::Conformance(arguments) => conformance::run(&arguments)?,
         Command::Generate(arguments) => generate::run(&arguments).map(|()| true)?,
         Command::Render => render::run()?,
+        Command::CalibrateMsl { file } => metal::calibrate(&file)?,
         Command::Vulkan => vulkan::serve().map(|()| true)?,
         // A crate of its own, since it needs the release profile and the peers' libraries.
         Command::Bench { arguments } => {

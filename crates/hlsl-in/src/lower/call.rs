@@ -285,7 +285,9 @@ impl Lowerer<'_> {
         }
         // A method may change its object even where that can only be read, and then changes a copy.
         let pointer = match object.as_pointer() {
-            Some(pointer) if self.builder.pointer_of(pointer).access.can_write() || !self.changes_itself(object.ty) => pointer,
+            Some(pointer) if self.builder.pointer_of(pointer).access.can_write() || !self.changes_itself(object.ty) => {
+                pointer
+            }
             _ => self.temporary(object.ty, Some(object))?,
         };
         self.lend(object.ty, pointer, call);

@@ -26,7 +26,13 @@ pub struct Writes {
 
 impl Writes {
     pub fn new(names: usize) -> Self {
-        Self { marks: vec![(0, NEVER); names], replaced: Vec::new(), depth: 0, anywhere: None, by_methods: HashMap::default() }
+        Self {
+            marks: vec![(0, NEVER); names],
+            replaced: Vec::new(),
+            depth: 0,
+            anywhere: None,
+            by_methods: HashMap::default(),
+        }
     }
 }
 
@@ -78,12 +84,16 @@ impl Lowerer<'_> {
             return known;
         }
         let (entity, scope) = (self.types.records[record].entity, self.types.records[record].scope);
-        let DeclKind::Struct { members, .. } = self.syntax[self.symbols.entities[entity].decl].kind else { return false };
+        let DeclKind::Struct { members, .. } = self.syntax[self.symbols.entities[entity].decl].kind else {
+            return false;
+        };
         let mut changes = self.types.records[record].fields.clone().iter().any(|field| self.changes_itself(field.ty));
-        for method in self.syntax[members.unwrap_or_default()].iter().filter_map(|&member| self.syntax.function(member)) {
+        for method in self.syntax[members.unwrap_or_default()].iter().filter_map(|&member| self.syntax.function(member))
+        {
             changes |= method.body.is_none();
             self.each_write(method.exprs(), |this, name, _| {
-                changes |= this.text(name) == "this" || scope.is_some_and(|scope| this.symbols.find(scope, name, u32::MAX).is_some());
+                changes |= this.text(name) == "this"
+                    || scope.is_some_and(|scope| this.symbols.find(scope, name, u32::MAX).is_some());
             });
         }
         self.writes.by_methods.insert(ty, changes);

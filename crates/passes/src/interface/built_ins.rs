@@ -4,7 +4,7 @@
 
 use polyshade_base::{Arena, Diagnostic, HashMap};
 use polyshade_ir::{
-    Builder, BuiltIn, Global, GlobalId, Module, Op, Pointer, Scalar, Source, Space, Type, TypeKind, Value,
+    Builder, BuiltIn, Global, GlobalId, Module, Op, Pointer, Scalar, Source, Space, Stage, Type, TypeKind, Value,
 };
 
 use crate::Program;
@@ -16,7 +16,7 @@ use crate::overrides::has_built_in_members;
 pub struct BuiltIns {
     /// The scalar of a built-in value that is made of integers.
     pub integer: fn(BuiltIn) -> Scalar,
-    /// Whether those that are arrays can be loaded and stored whole.
+    /// Whether their arrays, the arrays of tessellation and all blocks can be loaded and stored whole.
     pub move_whole: bool,
 }
 
@@ -38,6 +38,8 @@ struct Splitter {
 pub fn split_built_ins(program: &mut Program, rules: BuiltIns) -> Result<(), Diagnostic> {
     let module = &mut *program.module;
     let globals = module.globals.handles();
+    let has_patches =
+        module.entry_points.iter().any(|it| matches!(it.stage, Stage::TessControl | Stage::TessEvaluation));
     let root = |global| {
         let pointer = module.pointer_of(global);
         let ty = pointer.pointee;
@@ -45,7 +47,12 @@ pub fn split_built_ins(program: &mut Program, rules: BuiltIns) -> Result<(), Dia
             return None;
         }
         let Some(built_in) = module.globals[global].attributes.built_in else {
-            return has_built_in_members(module, ty).then_some(Place::Block { global, vertex: Value::NONE, ty });
+            let is_block = module.types.as_struct(module.types.innermost(ty)).is_some_and(|it| it.is_block);
+            return match has_built_in_members(module, ty) {
+                true => Some(Place::Block { global, vertex: Value::NONE, ty }),
+                false => (!rules.move_whole && (is_block || has_patches))
+                    .then_some(Place::Native { pointer: global.into(), ty }),
+            };
         };
         let pointee = native_type(module, ty, (rules.integer)(built_in));
         if pointee != ty {

@@ -1,8 +1,8 @@
 //! GLSL's inputs, outputs and modes. A file holds one entry point, which is `main`.
 
 use polyshade_ir::{
-    Attributes, BuiltIn, Decoration, EntryPoint, ExecutionMode, GlobalId, Qualifiers, Reach, Scalar, Space, Stage,
-    Type, TypeKind,
+    Attributes, BuiltIn, Decoration, EntryPoint, ExecutionMode, GlobalId, Module, Qualifiers, Reach, Scalar, Space,
+    Stage, Type, TypeKind,
 };
 
 use super::{Glsl, Glsls, NEVER, require, require_vulkan};
@@ -106,6 +106,12 @@ fn has_vertices(stage: Stage, space: Space, qualifiers: Qualifiers) -> bool {
     is_arrayed && !qualifiers.contains(Qualifiers::PATCH)
 }
 
+/// `PATCH`, if the members of a block say it. GLSL says it of the block.
+fn patch_of(module: &Module, ty: Type) -> Qualifiers {
+    let members = module.types.members(module.types.innermost(ty)).iter().filter_map(|it| it.attributes.as_ref());
+    members.fold(Qualifiers::empty(), |all, member| all | member.qualifiers) & Qualifiers::PATCH
+}
+
 fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
     let (module, pointer) = (p.module, p.module.pointer_of(id));
     let (mut attributes, mut ty) = (module.globals[id].attributes.clone(), pointer.pointee);
@@ -122,6 +128,7 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
         }
         None => p.global_label(id),
     };
+    attributes.qualifiers |= patch_of(module, ty);
     let is_arrayed = has_vertices(stage, pointer.space, attributes.qualifiers) && !ty.is_numeric();
     if is_arrayed {
         ty = module.types.part(ty, 0).unwrap_or(ty);
@@ -176,7 +183,11 @@ pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, is_li
     let has = |qualifier| attributes.qualifiers.intersects(qualifier);
     let is_flat =
         has(Qualifiers::FLAT | Qualifiers::FLAT_EITHER) || is_linked && !has(Qualifiers::PATCH) && is_discrete(p, ty);
-    emit!(p, has(Qualifiers::INVARIANT).then_some("invariant "), has(Qualifiers::PATCH).then_some("patch "));
+    emit!(
+        p,
+        has(Qualifiers::INVARIANT).then_some("invariant "),
+        (has(Qualifiers::PATCH) && !p.dialect.is_in_interface).then_some("patch ")
+    );
     if has(Qualifiers::PER_VERTEX) {
         require_vulkan(p, "GL_EXT_fragment_shader_barycentric", "inputs for each vertex");
         return emit!(p, "pervertexEXT ");
@@ -210,7 +221,9 @@ fn is_in_vertex(built_in: BuiltIn) -> bool {
 /// Prints `it`, an access to `global`, if that is a built-in value of each vertex, or a control shader's target.
 pub(super) fn per_vertex(p: &mut Glsls, global: GlobalId, it: Node) -> bool {
     let (pointer, attributes) = (p.module.pointer_of(global), &p.module.globals[global].attributes);
-    let is_arrayed = |entry: &EntryPoint| has_vertices(entry.stage, pointer.space, attributes.qualifiers);
+    let is_arrayed = |entry: &EntryPoint| {
+        has_vertices(entry.stage, pointer.space, attributes.qualifiers | patch_of(p.module, pointer.pointee))
+    };
     if !matches!(pointer.space, Space::Input | Space::Output)
         || !attributes.built_in.is_none_or(is_in_vertex)
         || !p.module.entry_points.iter().any(is_arrayed)

@@ -48,6 +48,9 @@ impl<D: Dialect> Printer<'_, D> {
     /// Prints `it` as the language's table says.
     pub fn spell(&mut self, it: Node, level: Level) {
         match D::SYNTAX.spellings.0[it.op as usize] {
+            "" if it.op == Op::Raw => {
+                self.fail(format!("polyshade cannot write this instruction of SPIR-V as {}", D::SYNTAX.name))
+            }
             "" => self.lacks(format_args!("`{}` operation on these types", it.op.name())),
             spelling => self.template(spelling, it, level),
         }

@@ -1,7 +1,7 @@
 //! `cargo xtask conformance`: compiles cases in this process, validates the output, and runs it.
 
 pub mod case;
-mod compare;
+pub mod compare;
 pub mod route;
 
 use std::num::NonZeroUsize;
@@ -55,7 +55,10 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
         });
         let step = arguments.sample.map_or(1, |most| cases.len().div_ceil(most.get()).max(1));
         let cases: Vec<_> = cases.into_iter().step_by(step).collect();
-        let failures = judge_all(&cases, arguments.route, jobs);
+        let failures = match arguments.route.to {
+            Some(polyshade::Target::Msl) => crate::metal::judge_all(&cases, arguments.route, jobs)?,
+            _ => judge_all(&cases, arguments.route, jobs),
+        };
         for (case, reason) in &failures {
             println!("{}: {}", case.id, format!("{reason:#}").trim_end());
             if let Some(directory) = &arguments.failures {
