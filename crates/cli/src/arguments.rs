@@ -31,6 +31,11 @@ pub enum Command {
     Reflect(crate::reflect::Reflect),
     /// Run a compute shader on the CPU, and print its buffers
     Run(crate::run::Run),
+    /// Take glslc's command line, as this program does when its file is called `glslc`
+    Glslc {
+        /// glslc's arguments
+        arguments: Vec<std::ffi::OsString>,
+    },
 }
 
 #[derive(Args)]

@@ -132,7 +132,7 @@ impl Flags {
         options.entry = input.entry.clone();
         options.overrides = input.overrides.clone();
         options.native = input.native;
-        options.defines = input.defines.iter().map(|text| split_define(text)).collect();
+        options.defines = input.defines.iter().map(|text| split_define(text, "1")).collect();
         options.includes = Some(self.includes());
         options.auto_map = input.auto_map;
         options.hlsl_version = hlsl.hlsl_version;
@@ -163,8 +163,9 @@ fn safety(rules: &[SafetyRule]) -> Safety {
     }
 }
 
-pub fn split_define(text: &str) -> (String, String) {
-    let (name, body) = text.split_once('=').unwrap_or((text, "1"));
+/// The name and the body in `NAME=BODY`, or in `NAME` alone, the name and `default`.
+pub fn split_define(text: &str, default: &str) -> (String, String) {
+    let (name, body) = text.split_once('=').unwrap_or((text, default));
     (name.to_owned(), body.to_owned())
 }
 

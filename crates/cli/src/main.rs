@@ -5,6 +5,7 @@ mod batch;
 mod compile;
 mod files;
 mod flags;
+mod glslc;
 mod includes;
 mod pipeline;
 mod reflect;
@@ -18,7 +19,8 @@ use clap::Parser;
 use crate::arguments::Command;
 
 fn main() -> ExitCode {
-    let succeeded = match Command::parse() {
+    let succeeded = match glslc::requested().map_or_else(Command::parse, |arguments| Command::Glslc { arguments }) {
+        Command::Glslc { arguments } => glslc::run(arguments),
         Command::Compile(arguments) => compile::compile(&arguments),
         Command::Check(arguments) => compile::check(&arguments),
         Command::Reflect(arguments) => reflect::reflect(&arguments),

@@ -30,6 +30,14 @@ pub struct Options {
     pub includes: Option<Arc<dyn Includes>>,
     /// Assigns the bindings and locations that GLSL leaves out. HLSL's are always assigned.
     pub auto_map: bool,
+    /// Assigns only the bindings that GLSL leaves out.
+    pub auto_bind: bool,
+    /// Assigns only the locations that GLSL leaves out.
+    pub auto_locate: bool,
+    /// What is added to GLSL's bindings of samplers, textures, images, uniform blocks and storage blocks.
+    pub binding_bases: [u32; 5],
+    /// A version of GLSL that overrules `#version`, and whether it is of OpenGL ES.
+    pub glsl_source_version: Option<(u16, bool)>,
     /// Negates the `y` of the position that HLSL writes, as Vulkan's axis points the other way from Direct3D's.
     pub invert_y: bool,
     /// The version of HLSL.
