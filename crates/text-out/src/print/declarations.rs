@@ -54,8 +54,13 @@ impl<'a, D: Dialect> Printer<'a, D> {
     fn name_members(&mut self, id: StructId) -> usize {
         let first = self.members.len();
         self.namer.start_struct();
-        for (position, member) in self.module.types.structs[id].members.iter().enumerate() {
-            self.members.push(self.namer.member(member.name, position));
+        let (types, members) = (&self.module.types, &self.module.types.structs[id].members);
+        for inner in members.iter().filter(|_| !D::SYNTAX.is_wgsl).filter_map(|it| types.as_struct(types.innermost(it.ty))) {
+            self.namer.withhold(inner.name);
+        }
+        for (position, member) in members.iter().enumerate() {
+            let name = self.namer.or(member.name, "field");
+            self.members.push(self.namer.member(name, position));
         }
         self.structs[id] = Some((Label::UNSET, first));
         first
@@ -63,7 +68,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
 
     fn declare_struct(&mut self, id: StructId, ty: Type) -> Label {
         let first = self.structs[id].map_or_else(|| self.name_members(id), |(_, first)| first);
-        let label = self.namer.global(self.module.types.structs[id].name);
+        let name = self.namer.or(self.module.types.structs[id].name, "Struct");
+        let label = self.namer.global(name);
         self.structs[id] = Some((label, first));
         self.declare(|p| {
             emit!(p, "struct ", label, " {\n");
@@ -123,7 +129,10 @@ impl<'a, D: Dialect> Printer<'a, D> {
 
     #[inline]
     pub fn global_label(&mut self, id: GlobalId) -> Label {
-        *self.globals[id].label.get_or_insert_with(|| self.namer.global(self.module.globals[id].name))
+        *self.globals[id].label.get_or_insert_with(|| {
+            let name = self.namer.or(self.module.globals[id].name, "global");
+            self.namer.global(name)
+        })
     }
 
     #[inline]

@@ -16,7 +16,8 @@ impl<'a, D: Dialect> Printer<'a, D> {
         D::begin(self);
         for &id in self.prepared.functions.iter().filter(|&&id| !is_entry[id]) {
             self.plan(id);
-            let label = self.namer.global(module.functions[id].name);
+            let name = self.namer.or(module.functions[id].name, "routine");
+            let label = self.namer.global(name);
             self.functions[id].iter_mut().for_each(|state| state.label = label);
             self.function(id, |p| p.signature(id, label));
         }
@@ -127,7 +128,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
     /// Gives the result at `index` its label.
     pub(super) fn label(&mut self, index: usize) -> Label {
         debug_assert!(self.schedule.slots[index].role == Role::Statement);
-        self.labels[index] = match self.code.name(index) {
+        self.labels[index] = match self.code.name(index).filter(|&name| !self.namer.names[name].is_empty()) {
             Some(name) => self.namer.local(name),
             None => self.namer.temporary(),
         };

@@ -91,6 +91,16 @@ struct State {
     floor: u32,
     /// The last struct in which a member got it.
     member_of: u32,
+    role: Role,
+}
+
+/// What a name with a number was made up for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Role {
+    #[default]
+    None,
+    Member,
+    Scoped,
 }
 
 pub(crate) struct Namer<'a> {
@@ -101,12 +111,13 @@ pub(crate) struct Namer<'a> {
     claimed: Vec<(Name, u32)>,
     temporaries: u32,
     structs: u32,
+    scratch: String,
 }
 
 impl<'a> Namer<'a> {
     pub fn new(names: &'a mut Names, vocabulary: &'static Vocabulary) -> Self {
         let states = vec![State::default(); names.count() + 16];
-        Self { names, vocabulary, states, claimed: Vec::new(), temporaries: 0, structs: 0 }
+        Self { names, vocabulary, states, claimed: Vec::new(), temporaries: 0, structs: 0, scratch: String::new() }
     }
 
     #[inline]
@@ -190,6 +201,12 @@ impl<'a> Namer<'a> {
         self.structs += 1;
     }
 
+    /// Keeps the members of the current struct from being called `name`.
+    pub fn withhold(&mut self, name: Name) {
+        let base = self.allowed(name);
+        self.states[base.index()].member_of = self.structs;
+    }
+
     /// The label of the member at `position`.
     pub fn member(&mut self, name: Name, position: usize) -> Label {
         let base = self.allowed(name);
@@ -199,7 +216,7 @@ impl<'a> Namer<'a> {
         }
         let base = self.stem(base);
         let mut numbers = (position as u32 + 1..).step_by(polyshade_base::limits::STRUCT_MEMBERS + 1);
-        Label { base: Some(base), number: numbers.find(|&number| !self.exists(base, number)).unwrap_or(0) }
+        Label { base: Some(base), number: numbers.find(|&number| self.is_available(base, number, Role::Member)).unwrap_or(0) }
     }
 
     fn free(&mut self, name: Name) -> (Name, u32) {
@@ -209,7 +226,7 @@ impl<'a> Namer<'a> {
         }
         let base = self.stem(base);
         let first = self.states[base.index()].next.max(1);
-        (base, (first..).find(|&number| !self.exists(base, number)).unwrap_or(first))
+        (base, (first..).find(|&number| self.is_available(base, number, Role::Scoped)).unwrap_or(first))
     }
 
     /// `base` in a form that a number can follow, without two underscores.
@@ -222,17 +239,24 @@ impl<'a> Namer<'a> {
         self.allowed(trimmed)
     }
 
-    /// Whether the label is a name of its own, which something else may have.
-    fn exists(&mut self, base: Name, number: u32) -> bool {
-        let text = self.text(Label { base: Some(base), number });
-        // Interning it keeps a name that is made up later from being the same.
-        let is_known = self.names.find(&text).is_some_and(|known| self.states[known.index()].member_of != u32::MAX);
-        if !is_known {
-            let name = self.intern(&text);
-            self.states[name.index()] =
-                State { next: 1, floor: 1, is_keyword: true, member_of: u32::MAX, allowed: Some(name) };
+    /// Whether a thing of this `role` can have the label. It cannot be a name of its own, nor serve both roles, since
+    /// a member hides a type in C++.
+    fn is_available(&mut self, base: Name, number: u32, role: Role) -> bool {
+        let mut text = std::mem::take(&mut self.scratch);
+        text.clear();
+        self.push(&mut text, Label { base: Some(base), number });
+        let (count, name) = (self.names.count(), self.intern(&text));
+        if name.index() == count {
+            // Interning it also keeps a name that is made up later from being the same.
+            self.states[count] = State { allowed: Some(name), is_keyword: true, next: 1, floor: 1, member_of: 0, role };
         }
-        is_known
+        self.scratch = text;
+        self.states[name.index()].role == role
+    }
+
+    /// `name`, or `fallback` if it is empty.
+    pub fn or(&mut self, name: Name, fallback: &str) -> Name {
+        if self.names[name].is_empty() { self.intern(fallback) } else { name }
     }
 
     #[inline]
@@ -250,7 +274,7 @@ impl<'a> Namer<'a> {
         }
         let is_keyword = vocabulary.keywords.contains(text) || vocabulary.is_sized_type(text);
         let first = u32::from(is_keyword || vocabulary.library.contains(text));
-        self.states[name.index()] = State { allowed: Some(name), is_keyword, next: first, floor: first, member_of: 0 };
+        self.states[name.index()] = State { allowed: Some(name), is_keyword, next: first, floor: first, member_of: 0, role: Role::None };
         name
     }
 }

@@ -35,6 +35,10 @@ inline metal::uint3 position(uint index, metal::uint3 size) {
 
 // The input is the counts of workgroups, threads and buffers, then each buffer's size and bytes.
 inline int run(void (*invoke)(Invocation&)) {
+#ifdef __SSE__
+    // Apple's GPUs flush subnormal numbers to zero.
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
+#endif
     uint header[7];
     receive(header, sizeof header);
     Buffer buffers[64];

@@ -70,6 +70,8 @@ M_FOR_INTEGERS(M_FIELDS, _)
 #define M_SELECT(T, _) inline T select(T a, T b, bool c) { return c ? b : a; } M_FOR_VECTORS(M_VECTOR_SELECT, T, _)
 M_FOR_FLOATS(M_SELECT, _) M_FOR_INTEGERS(M_SELECT, _) M_SELECT(bool, _)
 
+inline bool any(bool a) { return a; }
+inline bool all(bool a) { return a; }
 template <int N> bool any(vec<bool, N> a) { for (int i = 0; i < N; i++) if (a[i]) return true; return false; }
 template <int N> bool all(vec<bool, N> a) { return !any(!a); }
 

@@ -101,6 +101,7 @@ template <class T, int N, int R> struct matrix {
     matrix() = default;
     template <class... Columns> requires(sizeof...(Columns) == N && (__is_same(Columns, column) && ...))
     matrix(Columns... all) : columns{all...} {}
+    explicit matrix(T diagonal) : columns{} { for (int i = 0; i < N && i < R; i++) columns[i][i] = diagonal; }
     template <class U> explicit matrix(matrix<U, N, R> other) { for (int i = 0; i < N; i++) columns[i] = column(other[i]); }
 
     column& operator[](ulong index) { return columns[index]; }
