@@ -31,7 +31,11 @@ pub fn compile(input: &Input, target: Target, optimizer: Option<&SpirvOpt>) -> R
         }
         Target::Wgsl => text = back::wgsl::write_string(&module, &info, back::wgsl::WriterFlags::empty())?,
         Target::Hlsl => {
-            let options = back::hlsl::Options { shader_model: back::hlsl::ShaderModel::V6_6, ..Default::default() };
+            let options = back::hlsl::Options {
+                shader_model: back::hlsl::ShaderModel::V6_6,
+                immediates_target: Some(Default::default()),
+                ..Default::default()
+            };
             back::hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None)?;
         }
         Target::Msl => {

@@ -111,8 +111,13 @@ impl Repair {
                 *variable = rewriter.variable(code[index].ty, Value::NONE);
             }
         }
-        let operands = self.visible_operands(rewriter, code, source.index, source.index);
-        let value = rewriter.copy(Source { operands: &operands, ..source });
+        let value =
+            if code.operands_at(source.index).iter().any(|&operand| self.hidden(operand, source.index).is_some()) {
+                let operands = self.visible_operands(rewriter, code, source.index, source.index);
+                rewriter.copy(Source { operands: &operands, ..source })
+            } else {
+                rewriter.copy(source)
+            };
         if let Some(variable) = self.variables[source.index].present() {
             rewriter.store(variable, value);
         }

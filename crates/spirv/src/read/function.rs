@@ -168,20 +168,15 @@ impl<'w> Reader<'w, '_> {
 
     #[inline(always)]
     fn instruction(&mut self, Instruction { op, operands, .. }: Instruction<'w>) -> Result {
-        if op == Spv::Store {
-            return self.store(operands);
-        }
-        let (ty, id, rest) = match *operands {
-            [ty, id, ref rest @ ..]
-                if op != Spv::Line
-                    && let Definition::Type(ty) = self.definition(ty) =>
-            {
-                (ty, id, rest)
-            }
+        let (ty, id, rest) = match (op, operands) {
+            (Spv::Store, _) => return self.store(operands),
+            (Spv::Load | Spv::AccessChain, &[ty, id, ref rest @ ..]) => (ty, id, rest),
+            (_, &[ty, id, ref rest @ ..]) if op != Spv::Line && self.is_type(ty) => (ty, id, rest),
             _ => return self.statement(op, operands),
         };
         self.builder.flags = self.annotations.flags(id);
         let value = match (op, rest) {
+            (Spv::AccessChain | Spv::InBoundsAccessChain, _) if let Some(pointer) = self.access_chain(rest)? => pointer,
             (Spv::Load, _) => self.load(rest)?,
             (Spv::Phi, _) => self.builder.load(*self.function.phis.get(&id).ok_or_else(malformed)?),
             (Spv::SampledImage, _) => {
@@ -195,10 +190,10 @@ impl<'w> Reader<'w, '_> {
                 self.builder.flags = Flags::empty();
                 return Ok(());
             }
-            _ => match self.expression(op, ty, rest)? {
-                Some(value) => value,
-                None => self.raw(op, Some(ty), rest)?,
-            },
+            _ => {
+                let ty = self.ty(ty)?;
+                self.expression(op, ty, rest)?.map_or_else(|| self.raw(op, Some(ty), rest), Ok)?
+            }
         };
         self.builder.flags = Flags::empty();
         self.define_value(id, value)
@@ -226,7 +221,6 @@ impl<'w> Reader<'w, '_> {
     pub(super) fn expression(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Result<Option<Value>> {
         let within = |first: Spv, last: Spv| (first as u32..=last as u32).contains(&(op as u32));
         Ok(Some(match op {
-            Spv::AccessChain | Spv::InBoundsAccessChain => return self.access_chain(operands),
             Spv::Variable => self.variable(ty, operands)?,
             Spv::FunctionCall => self.call(operands)?,
             Spv::Undef => self.builder.module.constants.undefined(ty).into(),

@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
                     RawOperand::Text(self.text(words)?)
                 }
                 _ if !kind.is_id() => RawOperand::Word(word),
-                (_, Definition::Type(ty), _) => RawOperand::Type(ty),
+                _ if self.is_type(word) => RawOperand::Type(self.ty(word)?),
                 (_, _, None) => RawOperand::Value(self.value(word)?),
                 (_, definition, Some(values)) => {
                     let is_function = matches!(definition, Definition::Function(_));

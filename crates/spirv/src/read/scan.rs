@@ -45,6 +45,14 @@ fn is_terminator(op: Spv) -> bool {
         || matches!(op, IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT)
 }
 
+pub fn is_core_type(op: Spv) -> bool {
+    (Spv::TypeVoid as u32..=Spv::TypePointer as u32).contains(&(op as u32))
+}
+
+pub fn is_common_value(op: Spv) -> bool {
+    matches!(op, Spv::Constant | Spv::ConstantComposite | Spv::Variable)
+}
+
 impl<'w> Reader<'w, '_> {
     pub(super) fn scan(&mut self) -> Result<Outline> {
         let (mut outline, mut at, mut has_model) = (Outline::default(), HEADER_WORDS as u32, false);
@@ -100,16 +108,19 @@ impl<'w> Reader<'w, '_> {
                 self.annotate(op, operands)?;
             }
             _ => {
-                let position = match op as u32 {
-                    opcode if opcode <= Spv::TypePointer as u32 && opcode >= Spv::TypeVoid as u32 => Some(0),
-                    _ if matches!(op, Spv::Constant | Spv::ConstantComposite | Spv::Variable) => Some(1),
-                    opcode => Table::instructions().get(opcode).and_then(|row| row.result_position()),
+                let position = match op {
+                    _ if is_core_type(op) => Some(0),
+                    _ if is_common_value(op) => Some(1),
+                    _ => Table::instructions().get(op as u32).and_then(|row| row.result_position()),
                 };
                 let position = position.ok_or_else(|| fault("cannot stand outside a function"))?;
                 let &id = operands.get(position).ok_or_else(malformed)?;
                 self.define_once(id, Definition::Pending)?;
                 self.declared_at[id as usize] = self.at;
-                outline.declarations.push(id);
+                // Most pointer types are those of access chains, whose types are worked out and not read.
+                if op != Spv::TypePointer {
+                    outline.declarations.push(id);
+                }
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ use polyshade_ir::{
 };
 use spirv::{Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
 
+use super::scan::{is_common_value, is_core_type};
 use super::{Definition, Id, Instruction, Reader, Result, fault, malformed, mistyped};
 use crate::grammar::Table;
 use crate::text::{float_type, integer_type};
@@ -21,7 +22,8 @@ impl<'w> Reader<'w, '_> {
             return Ok(());
         }
         self.define(id, Definition::None)?;
-        let is_type = operands[0] == id && Table::instructions().get(op as u32).is_some_and(|row| !row.has_type());
+        let is_type = is_core_type(op)
+            || !is_common_value(op) && Table::instructions().get(op as u32).is_some_and(|row| !row.has_type());
         let definition = match operands {
             [_, rest @ ..] if is_type => Definition::Type(self.read_type(op, rest)?),
             &[ty, _, ref rest @ ..] if op == Spv::Variable => Definition::Value(self.declare_global(id, ty, rest)?),
@@ -47,8 +49,16 @@ impl<'w> Reader<'w, '_> {
         }
     }
 
+    #[inline]
+    pub(super) fn is_type(&self, id: Id) -> bool {
+        match self.definition(id) {
+            Definition::Pending => self.declaration(id).is_ok_and(|declaration| declaration.op == Spv::TypePointer),
+            definition => matches!(definition, Definition::Type(_)),
+        }
+    }
+
     /// A type ahead of its turn, as a forward pointer needs. A struct gets its members when its turn comes.
-    #[cold]
+    #[inline(never)]
     fn later_type(&mut self, id: Id, definition: Definition) -> Result<Type> {
         let Definition::Pending = definition else { return Err(fault(format!("uses %{id}, which is not a type"))) };
         if self.declaration(id)?.op == Spv::TypeStruct {
@@ -117,7 +127,7 @@ impl<'w> Reader<'w, '_> {
             (Spv::TypeUntypedPointerKHR, _) => {
                 return Err(fault("declares an untyped pointer, which is not supported"));
             }
-            _ if op as u32 <= Spv::TypePointer as u32 => return Err(malformed()),
+            _ if is_core_type(op) => return Err(malformed()),
             _ => TypeKind::Raw(self.raw_type(op, operands)?),
         };
         Ok(self.builder.module.types.intern(kind))
