@@ -55,7 +55,9 @@ impl<'a, D: Dialect> Printer<'a, D> {
         let first = self.members.len();
         self.namer.start_struct();
         let (types, members) = (&self.module.types, &self.module.types.structs[id].members);
-        for inner in members.iter().filter(|_| !D::SYNTAX.is_wgsl).filter_map(|it| types.as_struct(types.innermost(it.ty))) {
+        for inner in
+            members.iter().filter(|_| !D::SYNTAX.is_wgsl).filter_map(|it| types.as_struct(types.innermost(it.ty)))
+        {
             self.namer.withhold(inner.name);
         }
         for (position, member) in members.iter().enumerate() {

@@ -216,7 +216,10 @@ impl<'a> Namer<'a> {
         }
         let base = self.stem(base);
         let mut numbers = (position as u32 + 1..).step_by(polyshade_base::limits::STRUCT_MEMBERS + 1);
-        Label { base: Some(base), number: numbers.find(|&number| self.is_available(base, number, Role::Member)).unwrap_or(0) }
+        Label {
+            base: Some(base),
+            number: numbers.find(|&number| self.is_available(base, number, Role::Member)).unwrap_or(0),
+        }
     }
 
     fn free(&mut self, name: Name) -> (Name, u32) {
@@ -274,7 +277,8 @@ impl<'a> Namer<'a> {
         }
         let is_keyword = vocabulary.keywords.contains(text) || vocabulary.is_sized_type(text);
         let first = u32::from(is_keyword || vocabulary.library.contains(text));
-        self.states[name.index()] = State { allowed: Some(name), is_keyword, next: first, floor: first, member_of: 0, role: Role::None };
+        self.states[name.index()] =
+            State { allowed: Some(name), is_keyword, next: first, floor: first, member_of: 0, role: Role::None };
         name
     }
 }

@@ -17,6 +17,9 @@ pub struct Route {
     /// Translate to this language first, and compile that back; `spv` writes, reads and writes again
     #[arg(long, value_name = "TARGET", value_parser = |name: &str| Target::from_name(name).ok_or("not a target"))]
     pub to: Option<Target>,
+    /// Translate every case, whatever its `targets` say
+    #[arg(long, requires = "to")]
+    pub any_target: bool,
     /// Optimize
     #[arg(short = 'O')]
     pub optimize: bool,
@@ -52,6 +55,7 @@ impl Route {
     pub fn takes(self, case: &Case) -> bool {
         let is_listed = |target: Target| {
             target == Target::Spirv
+                || self.any_target
                 || case.run.is_some() && case.targets.is_empty()
                 || case.targets.iter().any(|name| name == target.name())
         };
@@ -103,17 +107,24 @@ impl Route {
         let Some(target) = self.to else { return Ok(shader) };
         // The pipeline is Vulkan's, with no buffer of base indices.
         (shader.options.text.glsl_version, shader.options.text.base_indices) = (GlslVersion::Vulkan, Some(false));
-        let bytes = shader.compile(target).context("wrongly rejected")?;
         let mut options = Options::default();
+        if matches!(target, Target::Hlsl | Target::Glsl) {
+            // These are read one entry point at a time.
+            let module = Module::parse(shader.source(), &shader.options).context("wrongly rejected")?;
+            if let Some(first) =
+                module.reflect(target, &shader.options).context("wrongly rejected")?.entry_points.first()
+            {
+                options.stage = Stage::ALL.iter().copied().find(|stage| stage.name() == first.stage);
+                options.entry = Some(first.output_name.clone());
+                shader.options.entry.get_or_insert(first.name.clone());
+            }
+        }
+        let bytes = shader.compile(target).context("wrongly rejected")?;
         options.language = Some(
             Language::from_name(target.name()).with_context(|| format!("`{}` cannot be read back", target.name()))?,
         );
         (options.environment, options.native) = (shader.options.environment, shader.options.native);
         (options.layout, options.enable_16bit_types) = (BufferLayout::Direct3D, true);
-        if matches!(target, Target::Hlsl | Target::Glsl) {
-            options.stage = shader.options.stage.or(Some(Stage::Compute));
-            options.entry = shader.options.entry.filter(|_| target == Target::Hlsl);
-        }
         if target != Target::Wgsl {
             options.safety = Some(Safety::ARITHMETIC);
         }
