@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use polyshade::{BindPoint, Dispatch, Module, Source, TexelFormat};
+use polyshade::{BindPoint, Dispatch, Module, Source, Stage, TexelFormat};
 
 use crate::arguments::DiagnosticStyle;
 use crate::batch::{self, Failure};
@@ -55,7 +55,8 @@ struct Texture {
 }
 
 pub fn run(arguments: &Run) -> bool {
-    let options = arguments.flags.to_options();
+    let mut options = arguments.flags.to_options();
+    options.stage.get_or_insert(Stage::Compute);
     batch::run(std::slice::from_ref(&arguments.file), None, arguments.diagnostics, |path| {
         let module = Module::parse(Source::new(&files::display_name(path), &files::read(path)?), &options)?;
         let run = module.run(arguments.to_dispatch()?, &options)?;

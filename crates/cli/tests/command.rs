@@ -104,3 +104,29 @@ fn a_missing_file_is_named() {
     let (status, _, stderr) = Folder::with(&[]).run("check gone.wgsl");
     assert!(status == 1 && stderr.starts_with("error: cannot read `gone.wgsl`"), "{stderr}");
 }
+
+#[test]
+fn run_prints_and_saves_buffers_and_fails_on_a_finding() {
+    let shader = "RWStructuredBuffer<int> data; [numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID) { data[id.x] *= -2; }";
+    let folder = Folder::with(&[("a.hlsl", shader)]);
+    let (status, stdout, _) = folder.run("run a.hlsl --buffer 0:0=i32:3,5,zero:4 --dispatch 2 --save 0:0=data.bin");
+    assert_eq!((status, &*stdout), (0, "0:0 data = [-6, -10, 0]\n"));
+    let (status, stdout, stderr) = folder.run("run a.hlsl --buffer 0:0=@data.bin --dispatch 4 --diagnostics short");
+    assert_eq!((status, &*stdout), (1, "0:0 data = [12, 20, 0]\n"));
+    assert!(stderr.starts_with("a.hlsl:1:") && stderr.contains("the index 3 is out of bounds"), "{stderr}");
+    assert_eq!(folder.run("run a.hlsl --buffer 0:0=u32:-1").0, 2);
+}
+
+#[test]
+fn an_error_in_a_binary_is_shown_in_its_disassembly() {
+    let folder = Folder::with(&[("a.wgsl", GOOD)]);
+    folder.run("compile a.wgsl -o a.spv");
+    let path = folder.0.path().join("a.spv");
+    let bytes = fs::read(&path).unwrap();
+    fs::write(&path, &bytes[..bytes.len() - 4]).unwrap();
+    let (status, _, stderr) = folder.run("check a.spv");
+    assert!(
+        status == 1 && stderr.contains("has no `OpFunctionEnd`") && stderr.contains("| %1 = OpFunction "),
+        "{stderr}"
+    );
+}

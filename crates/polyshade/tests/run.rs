@@ -151,42 +151,60 @@ fn check_hlsl(body: &str, expected: Expect) {
 
 #[test]
 fn uninitialized_memory_is_reported_where_it_matters() {
-    check_hlsl("uint2 half_set; half_set.x = i;\nuint2 copy = half_set * 2;\ndata[i] = copy.x;", expect![[r#"
+    check_hlsl(
+        "uint2 half_set; half_set.x = i;\nuint2 copy = half_set * 2;\ndata[i] = copy.x;",
+        expect![[r#"
         0:0 data = [0, 2, 4, 6]
-    "#]]);
-    check_hlsl("uint sum = board[i] + 1;\nif (sum > 5) data[i] = 0;", expect![[r#"
+    "#]],
+    );
+    check_hlsl(
+        "uint sum = board[i] + 1;\nif (sum > 5) data[i] = 0;",
+        expect![[r#"
         0:0 data = [1, 2, 3, 4]
         3: error: this condition comes from uninitialized memory
           2: that is read here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_write_out_of_bounds_is_dropped_where_the_language_does_not_clamp() {
-    check_hlsl("data[i + 2] = 9;", expect![[r#"
+    check_hlsl(
+        "data[i + 2] = 9;",
+        expect![[r#"
         0:0 data = [1, 2, 9, 9]
         2: error: the index 4 is out of bounds for a length of 4
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_barrier_that_some_invocations_skip_is_reported() {
-    check_hlsl("if (i > 0) {\nGroupMemoryBarrierWithGroupSync();\n}", expect![[r#"
+    check_hlsl(
+        "if (i > 0) {\nGroupMemoryBarrierWithGroupSync();\n}",
+        expect![[r#"
         3: error: only 3 of the 4 invocations of a workgroup reach this barrier together
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_undefined_quotient_is_a_warning() {
-    check_hlsl("data[i] = 6 / i;", expect![[r#"
+    check_hlsl(
+        "data[i] = 6 / i;",
+        expect![[r#"
         0:0 data = [6, 6, 3, 2]
         2: warning: the result is undefined, since the divisor is zero
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn printing_follows_its_format() {
-    check_hlsl("if (i == 3) printf(\"%u: %x is %.1f%% of %v2d\", i, 255, 2.26, int2(-1, i));", expect![[r#"
+    check_hlsl(
+        "if (i == 3) printf(\"%u: %x is %.1f%% of %v2d\", i, 255, 2.26, int2(-1, i));",
+        expect![[r#"
         3: ff is 2.3% of -1, 3
-    "#]]);
+    "#]],
+    );
 }
