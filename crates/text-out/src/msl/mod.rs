@@ -10,6 +10,7 @@ mod types;
 mod words;
 
 use polyshade_ir::{BuiltIn, GlobalId, Op, Override, Pointer, Scalar, Space, Type, Value};
+use polyshade_passes::Safety;
 use polyshade_passes::exits::Exits;
 use polyshade_passes::handles::{self, Samplers};
 use polyshade_passes::interface::BuiltIns;
@@ -41,12 +42,10 @@ static EXPANSIONS: Expansions = {
 
 pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
     use BuiltIn::*;
-    let loose = |pointer: Pointer| pointer.space.is_host_visible().then_some(Packing::Metal);
-    let packed = |pointer: Pointer| match pointer.space {
+    let packing = |pointer: Pointer| match pointer.space {
         Space::Storage if pointer.access.can_write() => Some(Packing::MetalPacked),
         space => space.is_host_visible().then_some(Packing::Metal),
     };
-    let packing = if options.safety.keep_padding { packed } else { loose };
     let mut has = Features::OVERRIDES | Features::FALLTHROUGH | Features::POINT_SIZE | Features::HANDLE_ARGUMENTS;
     has.set(Features::DEMOTE, msl.version >= MslVersion::V2_3);
     Profile {
@@ -63,7 +62,8 @@ pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
         derived: vec![HelperInvocation, SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask],
         flattens: Some(|_| false),
         lacks_initializer: |_, _| false,
-        safety: options.safety,
+        // C++ copies padding along with a struct, which no driver of the other APIs does.
+        safety: Safety { keep_padding: true, ..options.safety },
         has,
     }
 }
