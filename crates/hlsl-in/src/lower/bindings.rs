@@ -8,7 +8,7 @@ use polyshade_ir::{Binding, GlobalId};
 use super::resources::{Origin, Resource, ResourceId};
 use super::{Lowerer, ScopeId};
 use crate::RegisterClass;
-use crate::syntax::{Attr, AttributeKind};
+use crate::syntax::{Attr, AttributeKind, DeclKind};
 use crate::types::{Buffer, Object, Ty};
 
 /// What the source says of a resource's binding.
@@ -48,12 +48,30 @@ impl Lowerer<'_> {
         let (name, span) = decl
             .map(|decl| (self.syntax[decl].name, self.syntax[decl].span))
             .unwrap_or_else(|| (self.intern("$Globals"), self.builder.span));
-        Ok(self.resources.all.push(Resource { name, span, ty: Ty::VOID, decl, request, variable: None, counter: None }))
+        let position = match decl.map(|decl| self.syntax[decl].kind) {
+            Some(DeclKind::Block { members, .. }) => {
+                self.syntax[members].last().map_or(0, |&last| self.syntax[last].position + 1)
+            }
+            _ => self.context.position,
+        };
+        Ok(self.resources.all.push(Resource {
+            name,
+            span,
+            position,
+            ty: Ty::VOID,
+            decl,
+            request,
+            variable: None,
+            counter: None,
+        }))
     }
 
     pub(super) fn binding_request(&mut self, origin: Origin) -> Outcome<Request> {
         let follows = origin.is_part && self.resources.all.last().is_some_and(|last| last.decl == Some(origin.decl));
-        Ok(match self.stated_binding(origin.decl)? {
+        // The only member of a `cbuffer` takes the register that the buffer has no use for.
+        let alone = origin.block.filter(|&block| matches!(self.syntax[block].kind, DeclKind::Block { members, .. } if self.syntax[members].len() == 1));
+        let inherited = alone.map_or(Ok(None), |block| self.stated_binding(block))?;
+        Ok(match self.stated_binding(origin.decl)?.or(inherited) {
             Some(Request::Exactly(_)) if follows => Request::Following,
             stated => stated.unwrap_or(Request::InSet(0)),
         })
@@ -102,21 +120,29 @@ impl Lowerer<'_> {
                 counters.insert(id, binding);
             }
         }
-        for id in self.resources.all.handles() {
-            let (Resource { request, variable, counter, ty, .. }, set) = (&self.resources.all[id], self.set_of(id));
-            let (variable, counter) = (*variable, *counter);
-            let always_counts = self
-                .types
-                .object(self.types.innermost(*ty).0)
-                .is_some_and(|it| matches!(it.object, Object::Buffer(Buffer::Append | Buffer::Consume)));
-            match *request {
+        // A `cbuffer` comes after the resources that are declared in it.
+        let mut in_order: Vec<_> = self.resources.all.handles().collect();
+        in_order.sort_by_key(|&id| self.resources.all[id].position);
+        let mut late_counters = Vec::new();
+        for id in in_order {
+            let Resource { request, variable, counter, ty, .. } = self.resources.all[id];
+            match request {
                 Request::Heap { .. } => continue,
                 Request::InSet(set) => self.set_binding(variable, taken.next(set)),
                 _ => {}
             }
-            if counter.is_some() || always_counts {
-                self.set_binding(counter, counters.get(&id).copied().unwrap_or_else(|| taken.next(set)));
+            match (counters.get(&id), self.types.object(self.types.innermost(ty).0).map(|it| it.object)) {
+                (Some(&stated), _) => self.set_binding(counter, stated),
+                (None, Some(Object::Buffer(Buffer::Append | Buffer::Consume))) => {
+                    self.set_binding(counter, taken.next(self.set_of(id)))
+                }
+                _ => late_counters.extend(counter.map(|counter| (counter, self.set_of(id)))),
             }
+        }
+        // Other buffers have a counter only once it is used.
+        late_counters.sort_unstable();
+        for (counter, set) in late_counters {
+            self.set_binding(Some(counter), taken.next(set));
         }
         self.assign_heaps(&mut taken);
     }

@@ -158,7 +158,7 @@ impl Lowerer<'_> {
             return Err(Failure::new(pair[1].2, "this offset overlaps another member")
                 .note(pair[0].2, "that one is placed here"));
         }
-        let alignment = if end == 0 { 1 } else { aggregate_alignment(alignment, rules) };
+        let alignment = aggregate_alignment(alignment, rules);
         let size = if rules.shares_padding { end } else { end.next_multiple_of(alignment) };
         let layout = self.builder.module.layouts.intern(LayoutKind::Struct { size, members: members.into() });
         Ok(Shape { layout, size, alignment })
@@ -180,7 +180,11 @@ impl Lowerer<'_> {
 }
 
 fn aggregate_alignment(alignment: u32, rules: Rules) -> u32 {
-    if rules.is_constant { alignment.max(16) } else { alignment }
+    match rules {
+        Rules { shares_padding: true, .. } => 16,
+        Rules { is_constant: true, .. } => alignment.max(16),
+        _ => alignment,
+    }
 }
 
 fn stride(element: Shape, rules: Rules) -> u32 {

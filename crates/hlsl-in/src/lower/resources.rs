@@ -33,6 +33,8 @@ pub struct Origin {
 pub struct Resource {
     pub name: Name,
     pub span: Span,
+    /// Where it stands among the declarations.
+    pub position: u32,
     /// One resource or arrays of them; `void` for a block.
     pub ty: Ty,
     pub decl: Option<DeclId>,
@@ -76,6 +78,7 @@ impl Lowerer<'_> {
         let resource = Resource {
             name,
             span: self.syntax[origin.decl].span,
+            position: self.context.position,
             ty,
             decl: Some(origin.decl),
             request,
@@ -96,6 +99,7 @@ impl Lowerer<'_> {
                 self.resources.all.push(Resource {
                     name,
                     span: self.builder.span,
+                    position: u32::MAX,
                     ty: array,
                     decl: None,
                     request,
