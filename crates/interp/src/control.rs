@@ -15,8 +15,14 @@ impl Machine<'_, '_> {
             Op::End if outline.code[outline.region_of(at)].op == Op::Loop => self.next_lap(outline.region_of(at)),
             Op::Fallthrough => at + 1,
             Op::Loop | Op::Break | Op::Continue | Op::Repeat | Op::BreakIf => self.exit(op, operands),
-            Op::Call => return Ok(self.call(operands)),
-            Op::Return => return Ok(self.leave(operands)),
+            Op::Call | Op::Return => {
+                if op == Op::Call {
+                    self.call(operands)
+                } else {
+                    self.leave(operands)
+                }
+                return Ok(());
+            }
             Op::Unreachable => {
                 return self.stop(
                     "the run reached code that must never run, such as the end of a function that owes a result",

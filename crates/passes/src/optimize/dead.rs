@@ -90,10 +90,9 @@ impl<'a> Liveness<'a> {
                 }
                 (Op::End, _) => _ = loops.pop_if(|innermost| outline.end(*innermost) == index),
                 // The loop may be waiting for another invocation.
-                (op @ (Op::Load | Op::ImageLoad), None) if let Some(&innermost) = loops.last() => {
-                    if op == Op::ImageLoad || is_shared(module, code, code.operands(instruction)[0]) {
-                        self.mark(innermost);
-                    }
+                (Op::ImageLoad, _) => loops.last().into_iter().for_each(|&innermost| self.mark(innermost)),
+                (Op::Load, None) if !loops.is_empty() && is_shared(module, code, code.operands(instruction)[0]) => {
+                    self.mark(loops[loops.len() - 1])
                 }
                 (op, _) if matches!(op.effect(), Effect::Writes | Effect::Terminates) => self.mark(index),
                 _ => {}

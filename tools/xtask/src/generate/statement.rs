@@ -142,8 +142,17 @@ impl Generator {
         }
     }
 
+    /// A condition that may call a function on the right of `&&` or `||`, where every language orders its effects.
+    fn statement_condition(&mut self) -> String {
+        let (condition, ty) = (self.condition(2), Type::Numbers(self.any_kind(), 1));
+        match self.call(&ty, 1) {
+            Some(call) => format!("({condition} {} ({call} > {}))", self.pick(&["&&", "||"]), self.literal(&ty)),
+            None => condition,
+        }
+    }
+
     fn guarded_exit(&mut self, exits: Exits) {
-        let condition = self.condition(2);
+        let condition = self.statement_condition();
         self.line(format!("if ({condition}) {{"));
         self.scope(|this| this.exit(exits));
         self.line("}");
@@ -152,7 +161,7 @@ impl Generator {
     fn branch(&mut self, exits: Exits) {
         let mut opening = "if";
         while opening == "if" || self.chance(25) {
-            let condition = self.condition(3);
+            let condition = self.statement_condition();
             self.line(format!("{opening} ({condition}) {{"));
             self.arm(exits);
             opening = "} else if";
@@ -186,7 +195,7 @@ impl Generator {
         let (counter, outer) = (self.fresh_name(), self.repetitions);
         let declaration = format!("{}{} = {zero}", self.by_language("var ", "", ""), self.declarator(&counter, &ty));
         self.repetitions *= laps;
-        let also = if self.chance(30) { format!(" && {}", self.condition(2)) } else { String::new() };
+        let also = if self.chance(30) { format!(" && {}", self.statement_condition()) } else { String::new() };
         let (opening, closing) = match (self.below(4), self.language) {
             (0, _) => (format!("{declaration}; while (({counter} < {limit}){also}) {{ {counter}++;"), "}".into()),
             (1, Language::Wgsl) => (
