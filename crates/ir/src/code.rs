@@ -137,6 +137,32 @@ impl Code {
         index
     }
 
+    /// Appends the instruction at `index` of `other`, with `map` of each operand, and returns its index.
+    #[inline(always)]
+    pub fn push_mapped(&mut self, other: &Self, index: usize, map: impl Fn(Value) -> Value) -> usize {
+        let mut instruction = other.instructions[index];
+        if instruction.arity == POOLED {
+            let start = self.pool.len();
+            self.pool.extend(other.operands(&instruction).iter().map(|&operand| map(operand)));
+            instruction.inline = [Value::local(start), Value::local(self.pool.len())];
+        } else {
+            instruction.inline = [map(instruction.inline[0]), map(instruction.inline[1])];
+        }
+        self.instructions.push(instruction);
+        self.spans.push(other.spans[index]);
+        self.instructions.len() - 1
+    }
+
+    /// Appends all of `other`.
+    pub fn append(&mut self, other: &Self) {
+        let shift = self.len();
+        self.reserve(other.len());
+        for index in 0..other.len() {
+            self.push_mapped(other, index, |value| value.as_local().map_or(value, |at| Value::local(at + shift)));
+        }
+        self.names.extend(other.names.iter().map(|&(index, name)| (index + shift as u32, name)));
+    }
+
     /// Drops the instructions from `len` on.
     pub fn truncate(&mut self, len: usize) {
         self.instructions.truncate(len);

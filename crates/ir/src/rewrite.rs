@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{Builder, Code, Flags, FunctionId, Module, Op, Type, Value};
+use crate::{Builder, Code, Effect, Flags, FunctionId, Module, Op, Type, Value};
 
 /// An instruction that is being rewritten.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +37,19 @@ impl<'m> Rewriter<'m> {
     /// Rebuilds `function`. For each instruction, `visit` appends what replaces it and returns the new value, or
     /// returns `None` to have it copied. New instructions get the old one's place in the source.
     #[inline]
-    pub fn rewrite(&mut self, function: FunctionId, mut visit: impl FnMut(&mut Self, Source) -> Option<Value>) {
+    pub fn rewrite(&mut self, function: FunctionId, visit: impl FnMut(&mut Self, Source) -> Option<Value>) {
+        self.rewrite_some(function, |_, _| true, visit);
+    }
+
+    /// [`rewrite`](Self::rewrite) that copies quickly what it `wants` not, by index and opcode. It visits every
+    /// marker and terminator in any case.
+    #[inline]
+    pub fn rewrite_some(
+        &mut self,
+        function: FunctionId,
+        mut wants: impl FnMut(usize, Op) -> bool,
+        mut visit: impl FnMut(&mut Self, Source) -> Option<Value>,
+    ) {
         let mut old = std::mem::take(&mut self.module.functions[function].code);
         self.draft.code.reserve(old.len() + old.len() / 8);
         self.remap.clear();
@@ -45,12 +57,17 @@ impl<'m> Rewriter<'m> {
         let mut names = old.names().iter().peekable();
         let mut operands = Vec::new();
         for (index, instruction) in old.instructions().iter().enumerate() {
-            operands.clear();
-            operands.extend(old.operands(instruction).iter().map(|&operand| self.remapped(operand)));
-            self.span = old.span(index);
             let (op, flags, ty) = (instruction.op, instruction.flags, instruction.ty);
-            let source = Source { code: &old, index, op, flags, ty, operands: &operands };
-            let value = visit(self, source).unwrap_or_else(|| self.copy(source));
+            let value = if wants(index, op) || matches!(op.effect(), Effect::Structure | Effect::Terminates) {
+                operands.clear();
+                operands.extend(old.operands(instruction).iter().map(|&operand| self.remapped(operand)));
+                self.span = old.span(index);
+                let source = Source { code: &old, index, op, flags, ty, operands: &operands };
+                visit(self, source).unwrap_or_else(|| self.copy(source))
+            } else {
+                let remapped = |operand: Value| operand.as_local().map_or(operand, |at| self.remap[at]);
+                Value::local(self.builder.draft.code.push_mapped(&old, index, remapped))
+            };
             if let Some(&(_, name)) = names.next_if(|&&(named, _)| named as usize == index) {
                 self.name(value, name);
             }

@@ -3,8 +3,9 @@
 //! An operation on constants is folded here if it is well defined. Any other gets its constants through a `Copy`,
 //! which is a `let` and so a run-time value. That is also the only way to infinity and NaN.
 
+use polyshade_base::Handle;
 use polyshade_ir::eval::{self, Status};
-use polyshade_ir::{Builder, Code, ConstantKind, Effect, Module, Op, Source, Value, ValueKind};
+use polyshade_ir::{Builder, Code, Constant, ConstantKind, Effect, Module, Op, Source, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::Program;
@@ -23,40 +24,52 @@ pub fn is_not_finite(module: &Module, value: Value) -> bool {
 
 /// Leaves no operation that WGSL would refuse for its constant operands.
 pub fn defer_faults(program: &mut Program) {
+    let constants = 0..program.module.constants.count();
+    let is_special = |index| is_not_finite(program.module, Constant::new(index).into());
+    let has_specials = constants.into_iter().any(is_special);
     for function in program.functions.clone() {
         let (module, code) = (&*program.module, &program.module.functions[function].code);
-        if code.instructions().iter().any(|it| needs_care(module, code, it.op, code.operands(it))) {
-            program.rewrite(function, |rewriter, source| {
-                needs_care(rewriter.module, &rewriter.draft.code, source.op, source.operands)
-                    .then(|| rebuild(rewriter, source))
-            });
-        }
+        let needs_care = |module: &Module, code: &Code, op, operands: &[Value]| {
+            is_evaluated(op, operands)
+                || is_out_of_domain(module, code, op, operands)
+                || has_specials && operands.iter().any(|&operand| is_not_finite(module, operand))
+        };
+        let Some(first) = code.instructions().iter().position(|it| needs_care(module, code, it.op, code.operands(it)))
+        else {
+            continue;
+        };
+        let wants = |index, op: Op| index >= first && (has_specials || op.effect() != Effect::Reads && op != Op::Store);
+        program.rewrite_some(function, wants, |rewriter, source| {
+            needs_care(rewriter.module, &rewriter.draft.code, source.op, source.operands)
+                .then(|| rebuild(rewriter, source))
+        });
     }
     program.checkpoint("defer faults in constants");
 }
 
+#[inline]
 fn is_evaluated(op: Op, operands: &[Value]) -> bool {
     let is_fixed = |operand: &Value| matches!(operand.kind(), ValueKind::Constant(_) | ValueKind::Literal(_));
-    op.effect() == Effect::Pure && op != Op::Copy && operands.iter().all(is_fixed)
+    operands.first().is_some_and(is_fixed)
+        && op.effect() == Effect::Pure
+        && op != Op::Copy
+        && operands.iter().all(is_fixed)
 }
 
 #[inline]
-fn needs_care(module: &Module, code: &Code, op: Op, operands: &[Value]) -> bool {
-    operands.iter().any(|operand| operand.as_constant().is_some())
-        && (is_evaluated(op, operands)
-            || is_out_of_domain(module, code, op, operands)
-            || operands.iter().any(|&operand| is_not_finite(module, operand)))
-}
-
 fn is_out_of_domain(module: &Module, code: &Code, op: Op, operands: &[Value]) -> bool {
-    let first = module.type_of(code, operands[0]);
+    use Op::*;
     match op {
-        // The printer keeps constant indices in range.
-        Op::Access | Op::Index => false,
-        Op::SubgroupShuffle | Op::SubgroupShuffleXor | Op::SubgroupShuffleUp | Op::SubgroupShuffleDown => {
+        SubgroupShuffle | SubgroupShuffleXor | SubgroupShuffleUp | SubgroupShuffleDown => {
             module.integer(operands[1]).is_some_and(|invocation| invocation >= 128)
         }
-        _ => eval::check_constant_operands(module, op, first, operands) != Status::Ok,
+        Div | Rem | DivTotal | RemTotal | ShiftLeft | ShiftRight | ShiftLeftMasked | ShiftRightMasked | ExtractBits
+        | ExtractBitsClamped | InsertBits | InsertBitsClamped | Clamp | ClampTotal | ClampNumber | SmoothStep
+        | SmoothStepTotal | Ldexp => {
+            eval::check_constant_operands(module, op, module.type_of(code, operands[0]), operands) != Status::Ok
+        }
+        // The printer keeps constant indices in range.
+        _ => false,
     }
 }
 

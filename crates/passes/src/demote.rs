@@ -3,7 +3,7 @@
 //! The fragment notes that it is discarded, skips its writes to buffers and textures, and stops at its end.
 
 use polyshade_base::Span;
-use polyshade_ir::{Builder, Effect, Global, Op, Pointer, Source, Space, Stage, Type, Value};
+use polyshade_ir::{Builder, Global, Op, Pointer, Source, Space, Stage, Type, Value};
 
 use crate::Program;
 
@@ -12,8 +12,7 @@ pub fn lower(program: &mut Program) {
     if !program.has(&[Op::Demote]) {
         return;
     }
-    let needs_helpers = Op::ALL.iter().any(|&op| op.effect() == Effect::Convergent && program.has(&[op]));
-    let flag = (needs_helpers || program.has(&[Op::IsHelper])).then(|| {
+    let flag = (program.is_convergent() || program.has(&[Op::IsHelper])).then(|| {
         let module = &mut *program.module;
         let ty = module.types.pointer(Pointer::plain(Type::BOOL, Space::Private));
         let initializer = module.constants.zero(Type::BOOL).into();

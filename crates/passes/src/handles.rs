@@ -131,22 +131,26 @@ pub fn lower(program: &mut Program, rules: Rules, retyped: Vec<(GlobalId, Image)
     let mut variants = Variants { rules, retyped, usages, known: HashMap::default(), origins: Vec::new() };
     program.for_each_function(|rewriter, function| {
         let mut refused = None;
-        rewriter.rewrite(function, |rewriter, source| {
-            let takes_handle =
-                |&operand: &Value| is_handle(rewriter.module, rewriter.module.type_of(source.code, operand));
-            if !source.code.operands_at(source.index).iter().any(takes_handle) {
-                return None;
-            }
-            let value = match source.op {
-                Op::Load | Op::Access | Op::Copy | Op::Index | Op::Extract | Op::Combine | Op::ImageOf => {
-                    Some(Value::NONE)
+        rewriter.rewrite_some(
+            function,
+            |_, op| !(Op::Neg..=Op::FwidthFine).contains(&op),
+            |rewriter, source| {
+                let takes_handle =
+                    |&operand: &Value| is_handle(rewriter.module, rewriter.module.type_of(source.code, operand));
+                if !source.code.operands_at(source.index).iter().any(takes_handle) {
+                    return None;
                 }
-                op if addresses_texture(op) => variants.rebuild(rewriter, source),
-                _ => None,
-            };
-            refused = refused.or(value.is_none().then_some(rewriter.span));
-            value.or_else(|| Some(rewriter.module.constants.undefined(source.ty).into()))
-        });
+                let value = match source.op {
+                    Op::Load | Op::Access | Op::Copy | Op::Index | Op::Extract | Op::Combine | Op::ImageOf => {
+                        Some(Value::NONE)
+                    }
+                    op if addresses_texture(op) => variants.rebuild(rewriter, source),
+                    _ => None,
+                };
+                refused = refused.or(value.is_none().then_some(rewriter.span));
+                value.or_else(|| Some(rewriter.module.constants.undefined(source.ty).into()))
+            },
+        );
         let message = "the target must know here which texture and sampler are meant";
         refused.map_or(Ok(()), |span| Err(Diagnostic::error(span, message)))
     })?;

@@ -78,14 +78,24 @@ impl<'m> Program<'m> {
         ops.iter().any(|&op| self.ops[op as usize])
     }
 
+    /// Whether the source has an operation that involves other invocations.
+    pub fn is_convergent(&self) -> bool {
+        let (derivatives, subgroups) =
+            (Op::Ddx as usize..=Op::InterpolateAtOffset as usize, Op::SubgroupElect as usize..=Op::QuadSwap as usize);
+        self.ops[derivatives].contains(&true)
+            || self.ops[subgroups].contains(&true)
+            || self.has(&[Op::Sample, Op::QueryLevel])
+    }
+
     /// Puts what `build` appends at the start of `function`, which has no parameters.
-    pub(crate) fn prepend(&mut self, function: FunctionId, mut build: impl FnMut(&mut Builder)) {
-        self.rewrite(function, |rewriter, source| {
-            if source.index == 0 {
-                build(rewriter);
-            }
-            None
-        });
+    pub(crate) fn prepend(&mut self, function: FunctionId, build: impl FnOnce(&mut Builder)) {
+        let builder = &mut *self.rewriter;
+        builder.span = builder.module.functions[function].code.span(0);
+        build(builder);
+        let code = &mut builder.module.functions[function].code;
+        builder.draft.code.append(code);
+        std::mem::swap(&mut builder.draft.code, code);
+        builder.draft.code.clear();
     }
 
     /// Puts what `build` appends wherever the entry point at `index` hands on its outputs.
@@ -96,12 +106,16 @@ impl<'m> Program<'m> {
             _ => (Op::Return, vec![function]),
         };
         for function in functions {
-            self.rewrite(function, |rewriter, source| {
-                if source.op == op {
-                    build(rewriter);
-                }
-                None
-            });
+            self.rewrite_some(
+                function,
+                |_, other| other == op,
+                |rewriter, source| {
+                    if source.op == op {
+                        build(rewriter);
+                    }
+                    None
+                },
+            );
         }
     }
 

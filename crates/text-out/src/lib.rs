@@ -32,6 +32,8 @@ pub struct Prepared {
     functions: Vec<FunctionId>,
     interfaces: Vec<Interface>,
     gaps: Gaps,
+    /// Whether some operation involves other invocations.
+    is_convergent: bool,
 }
 
 /// A shader as text.

@@ -102,7 +102,8 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
         constants::defer_faults(program);
     }
     let requests = bindings::requests(program.module, &program.origins);
-    Ok(Prepared { requests, frozen, measured, functions: std::mem::take(&mut program.functions), interfaces, gaps })
+    let (is_convergent, functions) = (program.is_convergent(), std::mem::take(&mut program.functions));
+    Ok(Prepared { requests, frozen, measured, functions, interfaces, gaps, is_convergent })
 }
 
 fn refuse_sparse_textures(program: &Program) -> Result<(), Diagnostic> {

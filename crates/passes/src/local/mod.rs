@@ -47,8 +47,9 @@ pub fn rewrite(program: &mut Program, expansions: &Expansions, safety: &Safety) 
         if tasks.is_empty() {
             continue;
         }
-        let mut tasks = tasks.iter().copied().peekable();
-        rewriter.rewrite(function, |rewriter, source| {
+        let (mut wanted, mut tasks) = (tasks.iter().peekable(), tasks.iter().copied().peekable());
+        let wants = |index, _| wanted.next_if(|&&(at, _)| at == index).is_some();
+        rewriter.rewrite_some(function, wants, |rewriter, source| {
             let (_, task) = tasks.next_if(|&(index, _)| index == source.index)?;
             Some(run(task, rewriter, source, expansions, &mut helpers))
         });

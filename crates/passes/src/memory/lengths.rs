@@ -33,24 +33,28 @@ pub fn lower(program: &mut Program) -> Result<Vec<GlobalId>, Diagnostic> {
     let sizes = add_uniform(program, Added::BufferSizes, ty, layout);
     let mut refused = None;
     for function in functions {
-        program.rewrite(function, |rewriter, source| {
-            let &array = source.operands.first().filter(|_| source.op == Op::ArrayLength)?;
-            let global = root_of(&rewriter.draft.code, array).as_global();
-            let position = global.and_then(|global| measured.binary_search(&global).ok());
-            let (Some(position), Some(start)) = (position, global.and_then(|it| tail_offset(rewriter.module, it)))
-            else {
-                refused = Some(rewriter.span);
-                return None;
-            };
-            let target = rewriter.pointer_of(array);
-            let stride = part_stride(rewriter.module, target.pointee, target.layout);
-            let size = rewriter.access_at(sizes.into(), position as u32);
-            let (mut bytes, offset, stride) = (rewriter.load(size), rewriter.u32(start), rewriter.u32(stride));
-            if start > 0 {
-                bytes = rewriter.op(Op::Sub, &[bytes, offset]);
-            }
-            Some(rewriter.op(Op::Div, &[bytes, stride]))
-        });
+        program.rewrite_some(
+            function,
+            |_, op| op == Op::ArrayLength,
+            |rewriter, source| {
+                let &array = source.operands.first().filter(|_| source.op == Op::ArrayLength)?;
+                let global = root_of(&rewriter.draft.code, array).as_global();
+                let position = global.and_then(|global| measured.binary_search(&global).ok());
+                let (Some(position), Some(start)) = (position, global.and_then(|it| tail_offset(rewriter.module, it)))
+                else {
+                    refused = Some(rewriter.span);
+                    return None;
+                };
+                let target = rewriter.pointer_of(array);
+                let stride = part_stride(rewriter.module, target.pointee, target.layout);
+                let size = rewriter.access_at(sizes.into(), position as u32);
+                let (mut bytes, offset, stride) = (rewriter.load(size), rewriter.u32(start), rewriter.u32(stride));
+                if start > 0 {
+                    bytes = rewriter.op(Op::Sub, &[bytes, offset]);
+                }
+                Some(rewriter.op(Op::Div, &[bytes, stride]))
+            },
+        );
     }
     let message = "the target cannot tell the length of an array in an array of buffers";
     refused.map_or(Ok(measured), |span| Err(Diagnostic::error(span, message)))

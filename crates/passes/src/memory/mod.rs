@@ -156,7 +156,9 @@ pub(crate) fn relocate<M: Relocation>(program: &mut Program, memory: &mut M) -> 
         }
         let mut refused = None;
         places.clear();
-        rewriter.rewrite(function, |rewriter, source| {
+        let may_take_pointer =
+            |_, op| !(Op::Splat..=Op::Swizzle).contains(&op) && !(Op::Neg..=Op::FwidthFine).contains(&op);
+        rewriter.rewrite_some(function, may_take_pointer, |rewriter, source| {
             let old_operands = source.code.operands_at(source.index);
             let place_at = |position: usize| match source.operands[position].kind() {
                 ValueKind::Global(global) => memory.root(global),

@@ -89,7 +89,7 @@ fn request_for(module: &Module, id: GlobalId, rules: Rules) -> Option<Request> {
         TypeKind::BufferArray(buffer, _) => (buffer, rules.has_blocks),
         _ => (pointee, false),
     };
-    Some(Request { ty, layout, packing, is_atomic: false, is_block, is_tight: false, stride: 0 })
+    Some(Request { ty, layout, packing, is_atomic: false, is_block, is_tight: false, stride: 0, room: 0 })
 }
 
 /// The buffers that are loaded or stored whole, or may be through a copy of their pointer.
@@ -155,6 +155,7 @@ impl Reshaped {
     ) -> (Value, Option<ShapeId>) {
         match *self.form(shape) {
             Form::Parts { element, is_wrapped } => (element_at(builder, base, index, is_wrapped), Some(element)),
+            Form::Peeled { element, last } => (peeled_element(builder, base, index, last), Some(element)),
             Form::Members(ref members) => {
                 let (position, member) = members[builder.module.integer(index).unwrap_or(0) as usize];
                 let position = builder.u32(position);
@@ -168,6 +169,21 @@ impl Reshaped {
 fn element_at(builder: &mut Builder, array: Value, index: Value, is_wrapped: bool) -> Value {
     let element = safe_access(builder, array, index);
     if is_wrapped { builder.access_at(element, 0) } else { element }
+}
+
+/// The pointer to an element of a [`Form::Peeled`] array, which is only read, or to a copy of that element.
+fn peeled_element(builder: &mut Builder, array: Value, index: Value, last: u32) -> Value {
+    let [leading, bare] = [0, 1].map(|member| builder.access_at(array, member));
+    if let Some(number) = builder.module.integer(index) {
+        return if number < last.into() { element_at(builder, leading, index, true) } else { bare };
+    }
+    let (index, before_last) = (builder.convert(index, Scalar::U32), builder.u32(last - 1));
+    let (is_last, within) =
+        (builder.op(Op::Greater, &[index, before_last]), builder.op(Op::Min, &[index, before_last]));
+    let earlier = element_at(builder, leading, within, true);
+    let [bare, earlier] = [bare, earlier].map(|pointer| builder.load(pointer));
+    let element = builder.select(is_last, bare, earlier);
+    builder.variable(builder.type_of(element), element)
 }
 
 fn transpose(builder: &mut Builder, matrix: Value) -> Value {

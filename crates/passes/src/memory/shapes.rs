@@ -53,6 +53,8 @@ pub(super) enum Form {
     Atomic,
     /// Each component, column or element is an element, which may be the only member of a struct.
     Parts { element: ShapeId, is_wrapped: bool },
+    /// As a struct of two members: all elements but the last, each in a struct, and then the last.
+    Peeled { element: ShapeId, last: u32 },
     /// As the transposed matrix.
     Transposed(ShapeId),
     /// Each member has this index and this shape.
@@ -85,6 +87,8 @@ pub(super) struct Request {
     pub is_tight: bool,
     /// The size that a struct must have as an element, or zero.
     pub stride: u32,
+    /// The bytes that the source's struct has left for it, if it is the last member, or else zero.
+    pub room: u32,
 }
 
 #[derive(Default)]
@@ -195,7 +199,7 @@ impl Shapes {
     /// An array of the parts of `whole.ty`, whose layout and stride `whole` gives.
     fn parts(&mut self, module: &mut Module, whole: Request, length: Length) -> Option<Shape> {
         let Request { packing, stride, .. } = whole;
-        let request = Request { ty: module.types.part(whole.ty, 0)?, is_block: false, ..whole };
+        let request = Request { ty: module.types.part(whole.ty, 0)?, is_block: false, room: 0, ..whole };
         let natural_stride = |shape: &Shape| round_up(shape.size, packing.of_aggregate(shape.align));
         let fits = |shape: &Shape| {
             let is_aligned = stride % packing.of_aggregate(shape.align) == 0;
@@ -210,6 +214,13 @@ impl Shapes {
         if is_wrapped {
             stored = self.wrap(module, element, stride, packing)?;
         }
+        if let (Packing::WgslUniform, true, Length::Fixed(count @ 2..)) =
+            (packing, is_wrapped && (request.ty.is_scalar() || request.ty.is_vector()), length)
+            && (1..stride.saturating_mul(count)).contains(&whole.room)
+            && matches!(self.all[element].form, Form::Whole)
+        {
+            return Some(self.peel(module, element, &stored, count - 1));
+        }
         let is_plain = stored.is_plain && !whole.ty.is_numeric();
         let layout = LayoutKind::Array { stride, element: stored.layout };
         Some(Shape {
@@ -221,6 +232,33 @@ impl Shapes {
             align: packing.of_aggregate(stored.align),
             is_ragged: is_ragged && !is_wrapped,
         })
+    }
+
+    /// An array without the padding of its `last` element. WebGPU refuses a buffer that is shorter than its type, and
+    /// Direct3D's layout ends with the last number.
+    fn peel(&mut self, module: &mut Module, element: ShapeId, wrapped: &Shape, last: u32) -> Shape {
+        let (bare, offset) = (&self.all[element], wrapped.size * last);
+        let leading = module.layouts.intern(LayoutKind::Array { stride: wrapped.size, element: wrapped.layout });
+        let places = [MemberLayout { offset: 0, layout: leading }, MemberLayout { offset, layout: bare.layout }];
+        let members = [("leading", module.types.array(wrapped.ty, last)), ("last", bare.ty)];
+        let members = members.map(|(name, ty)| Member::new(module.names.intern(name), ty)).into();
+        let ty = module.types.add_struct(Struct {
+            name: module.names.intern("Elements"),
+            members,
+            is_block: false,
+            span: Span::NONE,
+        });
+        let size = round_up(offset + bare.size, bare.align);
+        let layout = module.layouts.intern(LayoutKind::Struct { size, members: places.into() });
+        Shape {
+            ty,
+            layout,
+            form: Form::Peeled { element, last },
+            is_plain: false,
+            size,
+            align: bare.align,
+            is_ragged: false,
+        }
     }
 
     /// The usual shape if it `fits`, or else the tight one if that does.
@@ -262,7 +300,13 @@ impl Shapes {
             let part = module.types.members(ty)[index].ty;
             let next = order.get(position + 1).map(|&next| (places[next].offset, module.types.members(ty)[next].ty));
             let slot = Slot { packing, offset, next, stride, is_struct: module.types.as_struct(part).is_some() };
-            let part = Request { ty: part, layout, is_atomic, is_block: false, stride: 0, ..request };
+            let room = if next.is_none() && stride == 0 {
+                super::size_of(module, ty, request.layout).saturating_sub(offset)
+            } else {
+                0
+            };
+            let room = if packing == Packing::WgslUniform && module.types.as_struct(part).is_none() { room } else { 0 };
+            let part = Request { ty: part, layout, is_atomic, is_block: false, stride: 0, room, ..request };
             let id = self.first_fit(module, part, |shape| slot.fits(shape))?;
             let shape = &self.all[id];
             if packing != Packing::Unseen && packing.place(end, shape) != offset {

@@ -152,16 +152,19 @@ impl<'a, D: Dialect> Printer<'a, D> {
 
     /// The label of the override that the deferred instruction at `index` reads.
     pub(super) fn override_label(&mut self, index: usize) -> Label {
-        if let Some(&label) = self.overrides.get(&index) {
-            return label;
-        }
         if self.module.deferred[index].op != polyshade_ir::Op::Override {
             self.lacks("expression of overrides in this place");
             return Label::UNSET;
         }
         let declaration = &self.module.overrides[OverrideId::new(self.module.deferred.operands_at(index)[0].payload())];
-        let label = self.namer.global(declaration.name);
-        self.overrides.insert(index, label);
+        // SPIR-V may give one id to several constants, which then have one value.
+        let key = (declaration.id.ok_or(index), declaration.ty);
+        if let Some(&label) = self.overrides.get(&key) {
+            return label;
+        }
+        let name = self.namer.or(declaration.name, "setting");
+        let label = self.namer.global(name);
+        self.overrides.insert(key, label);
         self.declare(|p| D::declare_override(p, declaration, label));
         label
     }

@@ -212,7 +212,7 @@ pub(crate) struct Printer<'a, D> {
     /// The labels of all declared structs' members.
     members: Vec<Label>,
     constants: HashMap<Constant, Label>,
-    overrides: HashMap<usize, Label>,
+    overrides: HashMap<(Result<u32, usize>, Type), Label>,
     helpers: HashMap<(&'static str, Type, Type), Label>,
 }
 

@@ -17,12 +17,10 @@ pub(crate) struct Words {
 }
 
 const fn slot_of(text: &[u8], start: usize, end: usize) -> usize {
-    let (mut hash, mut at) = (0_u32, start);
-    while at < end {
-        hash = hash.wrapping_mul(31).wrapping_add(text[at] as u32);
-        at += 1;
-    }
-    (hash.wrapping_mul(0x9e37_79b1) >> 21) as usize
+    // A few bytes tell the words apart well enough, and long names cost no more than short ones.
+    let length = end - start;
+    let sample = [text[start], text[start + length / 2], text[start + length * 3 / 4], text[end - 1]];
+    (u32::from_le_bytes(sample).wrapping_add(length as u32 * 77).wrapping_mul(0x9e37_79b1) >> 21) as usize
 }
 
 impl Words {
@@ -49,8 +47,8 @@ impl Words {
     fn contains(&self, word: &str) -> bool {
         let first = slot_of(word.as_bytes(), 0, word.len());
         let starts = (first..).map(|slot| usize::from(self.slots[slot % SLOTS])).take_while(|&start| start != 0);
-        let mut rests = starts.filter_map(|start| self.text[start - 1..].strip_prefix(word.as_bytes()));
-        rests.any(|rest| rest.first().is_none_or(u8::is_ascii_whitespace))
+        let is_as_long = |text: &&[u8]| text.get(word.len()).is_none_or(u8::is_ascii_whitespace);
+        starts.map(|start| &self.text[start - 1..]).filter(is_as_long).any(|text| text.starts_with(word.as_bytes()))
     }
 }
 
@@ -269,7 +267,9 @@ impl<'a> Namer<'a> {
 
     fn check(&mut self, name: Name) -> Name {
         let (vocabulary, text) = (self.vocabulary, &self.names[name]);
-        if let Some(repaired) = vocabulary.repair(text) {
+        if !vocabulary.is_ordinary(text.as_bytes())
+            && let Some(repaired) = vocabulary.repair(text)
+        {
             let repaired = self.intern(&repaired);
             let allowed = self.allowed(repaired);
             self.states[name.index()].allowed = Some(allowed);
@@ -293,10 +293,35 @@ impl Vocabulary {
             [.., b'1'..=b'4'] => &text[..text.len() - 1],
             _ => return false,
         };
-        self.stems.contains(&stem)
+        stem.len() <= 16 && self.stems.contains(&stem)
+    }
+
+    /// Whether `text` has a form that every language allows.
+    #[inline]
+    fn is_ordinary(&self, text: &[u8]) -> bool {
+        static IS_PART: [bool; 256] = {
+            let (mut table, mut byte) = ([false; 256], 0_u8);
+            while byte < 128 {
+                table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+                byte += 1;
+            }
+            table
+        };
+        let [first, rest @ ..] = text.strip_prefix(b"_").unwrap_or(text) else { return false };
+        let mut previous = 0;
+        let is_part =
+            |&byte: &u8| IS_PART[usize::from(byte)] && [std::mem::replace(&mut previous, byte), byte] != *b"__";
+        first.is_ascii_alphabetic()
+            && text.len() <= LONGEST
+            && rest.iter().all(is_part)
+            && !self
+                .prefixes
+                .iter()
+                .any(|prefix| prefix.as_bytes()[0] == text[0] && text.starts_with(prefix.as_bytes()))
     }
 
     /// Another name, if `text` has not the form of one.
+    #[cold]
     fn repair(&self, text: &str) -> Option<String> {
         let is_part =
             |it: char| it.is_ascii_alphanumeric() || it == '_' || self.is_liberal && unicode_ident::is_xid_continue(it);

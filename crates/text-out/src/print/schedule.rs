@@ -291,7 +291,9 @@ impl<D: Dialect> Walk<'_, D> {
                     (slot.depth, slot.last_use) = (slot.depth.max(depth), slot.last_use.max(statement));
                     slot.marks |= if position >= first_guarded { Marks::GUARDED } else { marks };
                 }
-                ValueKind::Global(global) => self.schedule.globals.push(global),
+                ValueKind::Global(global) if self.schedule.globals.last() != Some(&global) => {
+                    self.schedule.globals.push(global)
+                }
                 ValueKind::Function(callee) => self.schedule.callees.push(callee),
                 _ => {}
             }

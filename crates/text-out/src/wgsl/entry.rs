@@ -1,6 +1,9 @@
 //! WGSL's entry points: inputs are parameters, and outputs are the members of the result.
 
-use polyshade_ir::{BuiltIn, EntryPoint, ExecutionMode, Qualifiers, Reach, Space, Stage};
+use polyshade_ir::{
+    BuiltIn, Effect, EntryPoint, ExecutionMode, Image, ImageClass, ImageOperands, Op, Qualifiers, Reach, Space, Stage,
+    TypeKind,
+};
 use polyshade_passes::bindings::Kind;
 use polyshade_passes::interface::Varying;
 
@@ -10,6 +13,7 @@ use crate::print::{Label, emit, has_mode};
 pub(super) fn entry_point(p: &mut Wgsls, index: usize, label: Label) {
     let (entry, interface) = (&p.module.entry_points[index], &p.prepared.interfaces[index]);
     check_modes(p, entry);
+    check_stage(p, entry);
     let result = (!interface.outputs.is_empty() || entry.stage == Stage::Vertex).then(|| {
         let (name, members) = (p.struct_for(label, "output"), p.member_labels(&interface.outputs));
         p.declare(|p| declare_outputs(p, entry, name, &interface.outputs, &members));
@@ -64,6 +68,39 @@ fn check_modes(p: &mut Wgsls, entry: &EntryPoint) {
     }
 }
 
+/// Reports what other languages allow in more stages than WGSL does.
+fn check_stage(p: &mut Wgsls, entry: &EntryPoint) {
+    let (module, is_vertex) = (p.module, entry.stage == Stage::Vertex);
+    let is_writable = |id| match module.types.kind(module.pointer_of(id).pointee) {
+        TypeKind::Image(Image { class: ImageClass::Storage(_, access), .. }) => access.can_write(),
+        _ => matches!(Kind::of(module, id), Some((Kind::StorageBuffer, _))),
+    };
+    let may_write = is_vertex && module.globals.handles().any(is_writable);
+    if entry.stage == Stage::Fragment || !may_write && !p.prepared.is_convergent {
+        return;
+    }
+    let (reach, span) = (Reach::of(module, [entry.function]), p.span);
+    if let Some(&id) = reach.globals.iter().find(|&&id| may_write && is_writable(id)) {
+        p.span = module.globals[id].span;
+        p.lacks("writable buffers or textures in a vertex shader");
+    }
+    for code in reach.functions.iter().map(|&function| &module.functions[function].code) {
+        for (index, it) in code.instructions().iter().enumerate().filter(|(_, it)| it.op.effect() == Effect::Convergent)
+        {
+            let at = ImageOperands::from_operands(code.operands(it));
+            p.span = code.span(index);
+            match it.op {
+                Op::Gather => {}
+                Op::Sample if at.level.is_some() || at.ddx.is_some() => {}
+                op if op < Op::SubgroupElect => p.lacks("derivatives outside a fragment shader"),
+                _ if is_vertex => p.lacks("subgroup operations in a vertex shader"),
+                _ => {}
+            }
+        }
+    }
+    p.span = span;
+}
+
 fn declare_outputs(p: &mut Wgsls, entry: &EntryPoint, name: Label, outputs: &[Varying], members: &[Label]) {
     let attributes = |output: &Varying| &p.module.globals[output.global].attributes;
     let has_position = outputs.iter().any(|output| attributes(output).built_in == Some(BuiltIn::Position));
@@ -91,6 +128,9 @@ fn declare(p: &mut Wgsls, entry: &EntryPoint, varying: Varying, name: Label, ble
         let is_invariant = attributes.qualifiers.contains(Qualifiers::INVARIANT);
         emit!(p, (is_invariant && matches!(built_in, BuiltIn::Position | BuiltIn::FragCoord)).then_some("@invariant "));
     } else {
+        if attributes.qualifiers.contains(Qualifiers::PER_VERTEX) {
+            p.lacks("inputs for each vertex of a primitive");
+        }
         if attributes.component.is_some_and(|component| component > 0) {
             p.lacks("inputs or outputs that share a location");
         }
