@@ -39,6 +39,9 @@ struct Nested { Pair pairs[2]; uint2 tail; };
     uint big = one > 0 ? 0xffffffff : 0;
     CHECK(big == 4294967295u && big / 2 == 0x7fffffff);
 
+    double tenth = one > 0 ? 0.1 : one < 0 ? 0.2 : 0.3;
+    CHECK(tenth == 0.1L && (int64_t)-one + 1u - 1u > 0);
+
     int whole = 7 * one;
     whole *= 0.5;
     halve(whole);

@@ -130,3 +130,55 @@ fn an_error_in_a_binary_is_shown_in_its_disassembly() {
         "{stderr}"
     );
 }
+
+const TINTED: &str = "#include \"tint.h\"\nfloat4 main() : SV_Target { return TINT * SCALE; }";
+
+#[test]
+fn a_depfile_names_each_included_file_once() {
+    let files = [
+        ("a.frag.hlsl", TINTED),
+        ("inc/tint.h", "#include \"my $#.h\"\n#include \"../inc/my $#.h\""),
+        ("inc/my $#.h", "#define TINT 1"),
+    ];
+    let folder = Folder::with(&files);
+    assert_eq!(folder.run("compile a.frag.hlsl -I inc -D SCALE -o a.spv --depfile a.d").0, 0);
+    assert_eq!(folder.read("a.d"), b"a.spv: a.frag.hlsl inc/tint.h inc/my\\ $$\\#.h\n");
+    assert_eq!(
+        folder.run("compile -E a.frag.hlsl -I inc -D SCALE=2").1,
+        "float4 main() : SV_Target { return 1 * 2; }\n"
+    );
+}
+
+#[test]
+fn glslc_names_its_outputs_as_glslc_does() {
+    let folder = Folder::with(&[("src/a.hlsl", TINTED), ("src/b.frag", TINTED), ("src/tint.h", "#define TINT 1")]);
+    assert_eq!(folder.run("glslc -DSCALE=2 -c -MD -x hlsl src/b.frag -fshader-stage=frag src/a.hlsl").0, 0);
+    assert_eq!(folder.run("glslc -DSCALE=2 -S -x hlsl src/b.frag").0, 0);
+    assert_eq!(folder.list(""), ["a.spv", "a.spv.d", "b.frag.spv", "b.frag.spv.d", "b.frag.spvasm", "src"]);
+    assert_eq!(folder.read("a.spv.d"), b"a.spv: src/a.hlsl src/tint.h\n");
+    assert_eq!(folder.run("glslc -M -MT goal src/a.hlsl").1, "goal: src/a.hlsl src/tint.h\n");
+    let words = folder.run("glslc -DSCALE=2 -mfmt=c --target-spv=spv1.4 -o - -x hlsl src/b.frag").1;
+    assert!(words.starts_with("{0x07230203,0x00010400,") && words.ends_with("}\n"));
+}
+
+#[test]
+fn glslc_words_its_messages_as_glslc_does() {
+    let folder = Folder::with(&[("a.hlsl", "float main() : SV_Target {\n  return float2(1, 2) * SCALE;\n}")]);
+    let run = |flags: &str| {
+        let (status, _, stderr) = folder.run(&format!("glslc {flags} a.hlsl"));
+        format!("{status} {stderr}")
+    };
+    let flags =
+        ["-fshader-stage=frag", "-fshader-stage=frag -DSCALE=1", "-fshader-stage=frag -DSCALE=1 -Werror", "-c", "-foo"];
+    expect![[r#"
+        1 a.hlsl:2: error: `SCALE` is not declared
+        1 error generated.
+        0 a.hlsl:2: warning: `float2` is truncated to `float`
+        1 warning generated.
+        1 a.hlsl:2: error: `float2` is truncated to `float`
+        1 error generated.
+        1 glslc: error: 'a.hlsl': .hlsl file encountered but no -fshader-stage specified ahead
+        1 glslc: error: unknown argument: '-foo'
+    "#]]
+    .assert_eq(&flags.map(run).concat());
+}

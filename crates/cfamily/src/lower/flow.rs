@@ -45,6 +45,11 @@ pub trait Lowering<'a>: Sized {
     /// Lowers `discard`.
     fn discard(&mut self, span: Span) -> Outcome<()>;
 
+    /// Whether the arm of an `if` that a constant rules out is dropped.
+    fn folds_branches(&self) -> bool {
+        false
+    }
+
     /// Whether the variables of a `for` loop outlive it, as in older HLSL.
     fn leaks_loop_variables(&self) -> bool {
         false
@@ -139,6 +144,10 @@ fn if_chain<'a>(lowering: &mut impl Lowering<'a>, first: StmtId) -> Outcome<()> 
         };
         let value = test(lowering, condition);
         lowering.builder().span = span;
+        if let Some(truth) = lowering.builder().module.integer(value).filter(|_| lowering.folds_branches()) {
+            next = known_branch(lowering, truth != 0, accept, reject)?;
+            continue;
+        }
         open(lowering, Op::If, &[value], hint)?;
         depth += 1;
         arm(lowering, accept);
@@ -147,6 +156,43 @@ fn if_chain<'a>(lowering: &mut impl Lowering<'a>, first: StmtId) -> Outcome<()> 
     for _ in 0..depth {
         lowering.builder().statement(Op::End, &[]);
     }
+    Ok(())
+}
+
+/// Lowers the arm of an `if` that a constant takes, checks the other, and gives the `else` if that is still to do.
+fn known_branch<'a>(
+    lowering: &mut impl Lowering<'a>,
+    holds: bool,
+    accept: StmtId,
+    mut reject: Option<StmtId>,
+) -> Outcome<Option<StmtId>> {
+    if !holds {
+        return dead_arm(lowering, accept).map(|()| reject);
+    }
+    arm(lowering, accept);
+    while let Some(id) = reject.take() {
+        let Stmt::If { condition, accept, reject: rest, .. } = lowering.ast()[id] else {
+            return dead_arm(lowering, id).map(|()| None);
+        };
+        dead(lowering, |lowering| {
+            test(lowering, condition);
+            arm(lowering, accept);
+        })?;
+        reject = rest;
+    }
+    Ok(None)
+}
+
+fn dead_arm<'a>(lowering: &mut impl Lowering<'a>, id: StmtId) -> Outcome<()> {
+    dead(lowering, |lowering| arm(lowering, id))
+}
+
+/// Runs `lower` for its errors alone.
+fn dead<'a, L: Lowering<'a>>(lowering: &mut L, lower: impl FnOnce(&mut L)) -> Outcome<()> {
+    let region = open(lowering, Op::Block, &[], Hint::None)?;
+    lower(lowering);
+    lowering.builder().statement(Op::End, &[]);
+    lowering.builder().draft.code.truncate(region.payload());
     Ok(())
 }
 

@@ -138,6 +138,7 @@ impl Lowerer<'_> {
         let mut operand = operand?;
         self.builder.span = span;
         if self.resources.non_uniform_calls != marked {
+            self.resources.non_uniform_escapes |= self.types.record(base.ty).is_some();
             operand = self.non_uniform_index(base, operand)?;
         }
         match self.types.record(base.ty) {

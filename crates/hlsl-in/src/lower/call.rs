@@ -42,7 +42,7 @@ pub type Args = SmallVec<[Arg; 6]>;
 struct Outgoing {
     passings: SmallVec<[Passing; 6]>,
     operands: SmallVec<[Value; 8]>,
-    /// The local variables that the callee gets pointers into.
+    /// The variables that earlier arguments are written back to.
     lent: SmallVec<[Value; 4]>,
     /// What to copy where after the call.
     copies: SmallVec<[(Operand, Arg); 2]>,
@@ -297,7 +297,10 @@ impl Lowerer<'_> {
     fn lend(&mut self, ty: Ty, pointer: Value, call: &mut Outgoing) {
         call.passings.push(Passing::Reference(ty, self.builder.type_of(pointer)));
         call.operands.push(pointer);
-        let mut root = pointer;
+        self.note_lent(pointer, call);
+    }
+
+    fn note_lent(&self, mut root: Value, call: &mut Outgoing) {
         while let Some((_, &[base, ..])) =
             self.builder.draft.code.definition(root).filter(|(instruction, _)| instruction.op == Op::Access)
         {
@@ -400,6 +403,7 @@ impl Lowerer<'_> {
                 self.lend(ty, pointer, call);
                 return Ok(());
             }
+            self.note_lent(place.pointer, call);
             // What the callee leaves unwritten is undefined, and real code expects it to stay as it was.
             keeps_old |=
                 matches!(space, Space::Function | Space::Private) && !self.types.traits(ty).contains(Traits::RESOURCE);

@@ -3,7 +3,7 @@
 use polyshade_base::{Span, limits};
 use polyshade_cfamily::ast::ExprId;
 use polyshade_cfamily::{Failure, Outcome, bail};
-use polyshade_ir::{Op, Value};
+use polyshade_ir::{Op, Scalar, Value};
 
 use super::operators::common_shape;
 use super::{Lowerer, Operand, Repr};
@@ -91,7 +91,24 @@ impl Lowerer<'_> {
         };
         let keeps_type = shape == holder
             && (common != holder || holder.base() == Base::LiteralFloat && values[0].as_constant().is_none());
+        if keeps_type && common == Ty::of(Base::LiteralFloat) {
+            self.literal_choices.insert((self.context.function, result.as_value().unwrap_or_default()), values);
+        }
         Ok(if keeps_type { Operand { ty: common, ..result } } else { result })
+    }
+
+    /// A float that `?:` chose among literals, with all the digits that a `double` holds.
+    pub(super) fn literal_as_double(&mut self, value: Value) -> Value {
+        let is_choice =
+            self.builder.draft.code.definition(value).is_some_and(|(instruction, _)| instruction.op == Op::Select);
+        let Some(&[test, first, second]) =
+            self.literal_choices.get(&(self.context.function, value)).filter(|_| is_choice)
+        else {
+            return self.convert_scalar(value, Scalar::F64);
+        };
+        let (test, choices) =
+            (self.convert_scalar(test, Scalar::Bool), [first, second].map(|choice| self.literal_as_double(choice)));
+        self.builder.select(test, choices[0], choices[1])
     }
 
     fn select_whole(&mut self, test: Value, choices: [Operand; 2], ty: Ty, span: Span) -> Outcome<Operand> {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Lowerer, Operand, Repr};
 use crate::Version;
-use crate::types::{Buffer, Instance, Kind, Object, Traits, Ty};
+use crate::types::{Base, Buffer, Instance, Kind, Object, Traits, Ty};
 
 /// How one type becomes another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,6 +157,10 @@ impl Lowerer<'_> {
     pub(super) fn convert_numeric(&mut self, value: Value, from: Ty, to: Ty) -> Value {
         if from == to {
             return value;
+        }
+        if from == Ty::of(Base::LiteralFloat) && to.base() == Base::Double {
+            let double = self.literal_as_double(value);
+            return self.convert_numeric(double, to.component(), to);
         }
         let scalar = if value.as_constant().is_some() { to.base() } else { to.base().concrete() }.scalar();
         if to.has_rows() || from.has_rows() {

@@ -77,6 +77,8 @@ pub struct Lowerer<'a> {
     cache: Vec<names::Cached>,
     /// The type that each `?:` had when it was last lowered, where that was not its first branch's.
     conditional_types: HashMap<ExprId, Ty>,
+    /// The condition and the operands of each `?:` between floats that are literals.
+    literal_choices: HashMap<(Option<FunctionId>, Value), [Value; 3]>,
     /// The variables that a `switch` made before its cases.
     hoisted: HashMap<DeclId, Value>,
     depth: usize,
@@ -150,6 +152,7 @@ impl<'a> Lowerer<'a> {
             texels: Vec::new(),
             cache: vec![names::Cached::Unknown; names],
             conditional_types: HashMap::default(),
+            literal_choices: HashMap::default(),
             hoisted: HashMap::default(),
             depth: 0,
             is_only_checking: false,

@@ -142,9 +142,13 @@ impl<'a> Lowering<'a> for Lowerer<'a> {
     }
 
     fn discard(&mut self, span: Span) -> Outcome<()> {
-        self.need_fragment_stage(span);
+        self.note_discard(span);
         self.builder.statement(Op::Demote, &[]);
         Ok(())
+    }
+
+    fn folds_branches(&self) -> bool {
+        true
     }
 
     fn leaks_loop_variables(&self) -> bool {
@@ -230,7 +234,8 @@ impl Lowerer<'_> {
             let (is_value, is_constant) =
                 (value.as_value().is_some(), value.as_value().is_some_and(|value| value.as_constant().is_some()));
             let is_direct = match () {
-                () if !is_value || is_constant && is_const => hoisted.is_none() || is_constant,
+                () if is_constant && is_const => true,
+                () if !is_value => hoisted.is_none() && !(traits.contains(Traits::METHODS) && self.changes_itself(ty)),
                 () => {
                     hoisted.is_none()
                         && !traits.contains(Traits::METHODS)

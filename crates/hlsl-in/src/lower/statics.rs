@@ -62,7 +62,7 @@ impl Lowerer<'_> {
             Ok(())
         });
         if runs {
-            self.statics.initializers.push((decl.position, function));
+            self.statics.initializers.push((self.context.position, function));
         }
         if is_built { Ok(meaning) } else { Err(Failure::REPORTED) }
     }
@@ -97,7 +97,7 @@ impl Lowerer<'_> {
         modifiers: Modifiers,
         value: ExprId,
     ) -> Outcome<(Meaning, bool)> {
-        let start = self.builder.draft.code.len();
+        let (start, marked) = (self.builder.draft.code.len(), self.resources.non_uniform_calls);
         let operand = self.initializer(ty, value)?;
         let (operand, name) = (self.settled(operand)?, self.syntax[id].name);
         let (ty, is_const) = (operand.ty, modifiers.contains(Modifiers::CONST));
@@ -121,6 +121,7 @@ impl Lowerer<'_> {
                 let variable =
                     self.static_variable(id, Ty::UINT, modifiers, Value::NONE)?.as_pointer().unwrap_or_default();
                 self.builder.store(variable, index);
+                self.resources.non_uniform_escapes |= self.resources.non_uniform_calls != marked;
                 Ok((Meaning::Indexed(ty, resource, variable), true))
             }
             _ => {

@@ -2,7 +2,7 @@
 
 use polyshade_base::{Arena, Handle, HashMap, Name, handle};
 use polyshade_cfamily::ast::{DeclId, List};
-use polyshade_cfamily::{Failure, Outcome, bail, fail};
+use polyshade_cfamily::{Failure, Outcome, bail};
 use smallvec::SmallVec;
 
 use super::{Lowerer, Meaning};
@@ -263,28 +263,36 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Resolves, in order, what takes a binding or has an effect whether or not anything names it.
+    /// Resolves what takes a binding or has an effect whether or not anything names it. What the host fills comes
+    /// first, as a block of constants must be whole before any code uses it.
     pub(super) fn check_declarations(&mut self) {
-        for (entity, block) in std::mem::take(&mut self.symbols.eager) {
-            let Entity { decl: id, scope, .. } = self.symbols.entities[entity];
+        let mut eager = std::mem::take(&mut self.symbols.eager);
+        eager.retain(|&(entity, block)| {
+            let Entity { decl, scope, .. } = self.symbols.entities[entity];
+            let is_uniform = self.is_uniform(decl);
+            if is_uniform {
+                let meaning = self.within(scope, self.syntax[decl].position, |this| this.declare_uniform(decl, block));
+                self.symbols.entities[entity].state = self.report(meaning).map_or(State::Failed, State::Resolved);
+            }
+            !is_uniform
+        });
+        for (entity, _) in eager {
+            let id = self.symbols.entities[entity].decl;
             let decl = &self.syntax[id];
-            let is_variable = matches!(decl.kind, DeclKind::Variable { .. });
-            let has_attribute = |attr| self.syntax.attribute(id, attr).is_some();
-            let result = if is_variable && decl.modifiers.intersects(Modifiers::IN | Modifiers::OUT) {
-                fail(decl.span, "only a parameter can be `in` or `out`")
-            } else if is_variable
-                && !decl.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED)
-                && ![Attr::ConstantId, Attr::BuiltInInput, Attr::BuiltInOutput].into_iter().any(has_attribute)
+            if matches!(decl.kind, DeclKind::Assertion { .. })
+                || decl.position != 0 && (!decl.attributes.is_empty() || self.has_effects(id))
             {
-                let meaning = self.within(scope, decl.position, |this| this.declare_uniform(id, block));
-                self.symbols.entities[entity].state = meaning.clone().map_or(State::Failed, State::Resolved);
-                meaning.map(drop)
-            } else if !is_variable || decl.position != 0 && (!decl.attributes.is_empty() || self.has_effects(id)) {
-                self.resolve(entity).map(drop)
-            } else {
-                Ok(())
-            };
-            self.report(result);
+                let meaning = self.resolve(entity);
+                self.report(meaning);
+            }
         }
+    }
+
+    fn is_uniform(&self, id: DeclId) -> bool {
+        matches!(self.syntax[id].kind, DeclKind::Variable { .. })
+            && !self.syntax[id].modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED)
+            && [Attr::ConstantId, Attr::BuiltInInput, Attr::BuiltInOutput]
+                .iter()
+                .all(|&attr| self.syntax.attribute(id, attr).is_none())
     }
 }

@@ -43,6 +43,9 @@ impl Lowerer<'_> {
         let (ty, modifiers) = self.declared_type(id)?;
         let (decl, value) = (&self.syntax[id], self.syntax.variable(id).1);
         self.builder.span = decl.span;
+        if modifiers.intersects(Modifiers::IN | Modifiers::OUT) && self.context.function.is_none() {
+            return fail(decl.span, "only a parameter can be `in` or `out`");
+        }
         if let Some(space) = self.unbound_space(id)? {
             return self.unbound_buffer(id, ty, space);
         }
@@ -80,7 +83,8 @@ impl Lowerer<'_> {
 
     fn add_to_block(&mut self, decl: Option<DeclId>, field: Field) -> Outcome<Meaning> {
         let last = self.uniforms.blocks.handles().next_back().filter(|&last| self.uniforms.blocks[last].decl == decl);
-        let id = match if decl.is_some() { last } else { self.uniforms.loose } {
+        let open = if decl.is_some() { last } else { self.uniforms.loose };
+        let id = match open.filter(|&open| !self.uniforms.blocks[open].variable.is_some()) {
             Some(id) => id,
             None => {
                 let is_bound = decl.map_or(Ok(None), |decl| self.unbound_space(decl))?.is_none();

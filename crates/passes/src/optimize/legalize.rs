@@ -35,6 +35,8 @@ enum Fault {
     Choice,
     Address,
     Unassigned,
+    /// What the stage cannot do is allowed in shared code that turns out to be dead.
+    Stage,
     /// Some targets accept it, so the others report it themselves.
     Offset,
 }
@@ -48,7 +50,7 @@ struct Legalizer {
 
 /// Legalizes what the entry points of `module` reach.
 pub fn legalize(module: &mut Module) -> Result<(), Diagnostic> {
-    let mut resources = Resources::default();
+    let mut resources = Resources::of(module);
     let mut is_legal =
         |id| !has_illegal_signature(module, id, &mut resources) && worst_fault(module, id, &mut resources).is_none();
     if module.functions.handles().all(&mut is_legal) {
@@ -197,7 +199,11 @@ fn worst_fault(module: &Module, function: FunctionId, resources: &mut Resources)
 
 #[inline]
 fn fault_of(module: &Module, code: &Code, instruction: &Instruction, resources: &mut Resources) -> Option<Fault> {
-    let (op, ty, operands) = (instruction.op, instruction.ty, code.operands(instruction));
+    let (op, ty) = (instruction.op, instruction.ty);
+    if ty.is_numeric() && (Op::Copy..Op::Ddx).contains(&op) {
+        return None;
+    }
+    let operands = code.operands(instruction);
     let is_unassigned = |value: &Value, resources: &mut Resources| {
         value.as_constant().is_some_and(|constant| resources.are_in(module, module.constants.ty(constant)))
     };
@@ -210,6 +216,8 @@ fn fault_of(module: &Module, code: &Code, instruction: &Instruction, resources: 
         Op::Load | Op::Store if points_to_resource(module, module.type_of(code, operands[0]), resources) => {
             Some(Fault::Choice)
         }
+        Op::Demote if resources.lacks_fragments => Some(Fault::Stage),
+        _ if resources.lacks_derivatives && takes_derivative(op, operands) => Some(Fault::Stage),
         _ if (Op::Splat..=Op::FwidthFine).contains(&op) => None,
         _ if addresses::lacks_address(module, code, op, operands) => Some(Fault::Address),
         _ if operands.iter().any(|operand| is_unassigned(operand, resources)) => Some(Fault::Unassigned),
@@ -222,6 +230,13 @@ fn fault_of(module: &Module, code: &Code, instruction: &Instruction, resources: 
     }
 }
 
+fn takes_derivative(op: Op, operands: &[Value]) -> bool {
+    let is_implicit = |operands: ImageOperands| !operands.level.is_some() && !operands.ddx.is_some();
+    (Op::Ddx..=Op::FwidthFine).contains(&op)
+        || op == Op::QueryLevel
+        || op == Op::Sample && is_implicit(ImageOperands::from_operands(operands))
+}
+
 impl Fault {
     fn explain(self, code: &Code, index: usize) -> Diagnostic {
         let error = |message: &str| Diagnostic::error(code.span(index), message);
@@ -229,6 +244,9 @@ impl Fault {
             Self::Address if code[index].op != Op::TexelPointer => {
                 error("only an unchanged input of the shader can be interpolated")
             }
+            Self::Stage if code[index].op == Op::Demote => error("only a fragment shader can discard"),
+            Self::Stage => error("this takes a derivative, which this stage has none of")
+                .help("sample at a stated level; a compute shader has derivatives if its threads form quads"),
             Self::Unassigned => error("this uses a resource variable that was never assigned a resource"),
             _ => error("this chooses between different resources while the shader runs")
                 .help("make the choice constant, or index one array of resources"),

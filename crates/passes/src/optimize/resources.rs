@@ -1,15 +1,27 @@
 //! Which types hold something that no target can keep in a variable.
 
 use polyshade_base::Handle;
-use polyshade_ir::{Module, Space, Type, TypeKind};
+use polyshade_ir::{ExecutionMode, Module, Space, Stage, Type, TypeKind};
 
 /// Answers for each type once.
 #[derive(Default)]
 pub struct Resources {
     known: Vec<Option<bool>>,
+    /// Whether no entry point of the module has fragments to discard.
+    pub lacks_fragments: bool,
+    /// Whether no entry point has neighbours to take a derivative with.
+    pub lacks_derivatives: bool,
 }
 
 impl Resources {
+    pub fn of(module: &Module) -> Self {
+        let groups = [ExecutionMode::DerivativeGroupLinearKHR, ExecutionMode::DerivativeGroupQuadsKHR];
+        let entries = || module.entry_points.iter();
+        let lacks_fragments = entries().next().is_some() && entries().all(|entry| entry.stage != Stage::Fragment);
+        let is_grouped = entries().flat_map(|entry| &entry.modes).any(|mode| groups.contains(&mode.0));
+        Self { known: Vec::new(), lacks_fragments, lacks_derivatives: lacks_fragments && !is_grouped }
+    }
+
     /// Whether `ty` is or holds a texture, a sampler, an acceleration structure or a logical pointer.
     #[inline]
     pub fn are_in(&mut self, module: &Module, ty: Type) -> bool {

@@ -146,10 +146,17 @@ fn recursion_is_refused() {
 fn a_vertex_shader_has_no_derivatives() {
     let text = "Texture2D t; SamplerState s;\nfloat4 main() : SV_Position { return t.Sample(s, 0); }";
     expect![[r#"
-        2:38: error: this takes a derivative, which a vertex shader has none of
-        2:38: help: `SampleLevel` samples without one
+        2:38: error: this takes a derivative, which this stage has none of
+        2:38: help: sample at a stated level; a compute shader has derivatives if its threads form quads
     "#]]
     .assert_eq(&messages(text, &stage(Stage::Vertex)));
+}
+
+#[test]
+fn shared_code_may_have_what_the_stage_lacks_where_it_is_dead() {
+    let text = "float slope(float x, bool has_pixels) { if (has_pixels) { clip(x); return ddx(x); } return 0; }\n\
+                float4 main(float x : X) : SV_Position { return slope(x, false); }";
+    assert_eq!(messages(text, &stage(Stage::Vertex)), "");
 }
 
 #[test]

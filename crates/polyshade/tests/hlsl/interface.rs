@@ -67,6 +67,13 @@ fn stated_bindings_come_first_and_unused_resources_keep_theirs() {
 }
 
 #[test]
+fn loose_globals_share_one_block_even_if_an_initializer_between_them_reads_it() {
+    let text = "float a; float twice(float x) { return 2 * x; } static float s = twice(a); float b;\n\
+                float main() : SV_Target { return s + b; }";
+    assert_eq!(numbers(text, BufferLayout::Relaxed, "Offset"), "0 4");
+}
+
+#[test]
 fn structs_are_flattened_and_locations_follow_their_order() {
     let text = "struct In { float3x3 basis : BASIS; nointerpolation bool flag : FLAG; float4 at : SV_Position; };\n\
                 float4 main(In input, double4 wide : WIDE, centroid float2 uv : UV) : SV_Target2 { return 0; }";

@@ -45,6 +45,8 @@ pub struct Interface {
     pub payload: Option<(Ty, Value)>,
     /// The built-in values that attributes name, and whether each is an output.
     pub spelled_out: Vec<(BuiltIn, bool)>,
+    /// Whether there is one entry point, so that legalization can judge what is left of its code against its stage.
+    is_alone: bool,
     varyings: Arena<VaryingId, varying::Varying>,
     built_ins: Vec<Declared>,
     signature: signature::Signature,
@@ -61,7 +63,9 @@ struct Declared {
 impl Lowerer<'_> {
     pub(super) fn lower_entry_points(&mut self) {
         let entries = self.find_entry_points();
-        for (entity, stage) in self.report(entries).unwrap_or_default() {
+        let entries = self.report(entries).unwrap_or_default();
+        self.interface.is_alone = entries.len() == 1;
+        for (entity, stage) in entries {
             let decl = self.symbols.entities[entity].decl;
             self.interface.stage = Some(stage);
             let result = self.within(self.symbols.entities[entity].scope, self.syntax[decl].position, |this| {
@@ -172,10 +176,13 @@ impl Lowerer<'_> {
         match (stage, fragment_only, derivative, workgroup_size) {
             (Stage::Fragment, ..) | (_, None, None, _) => Ok(()),
             (_, Some(span), ..) => fail(span, "only a pixel shader can do this"),
-            (_, _, Some(span), Some(size)) => self.group_for_derivatives(size, span),
-            (_, _, Some(span), None) => {
-                let failure =
-                    Failure::new(span, format!("this takes a derivative, which a {} shader has none of", stage.name()));
+            (.., Some(size)) if self.group_for_derivatives(size) => Ok(()),
+            _ if self.interface.is_alone => Ok(()),
+            (_, _, Some(span), _) => {
+                let failure = Failure::new(
+                    span,
+                    format!("this takes a derivative, which this {} shader has none of", stage.name()),
+                );
                 Err(failure.help("`SampleLevel` samples without one"))
             }
         }
@@ -183,6 +190,12 @@ impl Lowerer<'_> {
 
     pub(super) fn need_derivatives(&mut self, span: Span) {
         self.current().map(|function| function.derivative.get_or_insert(span));
+    }
+
+    pub(super) fn note_discard(&mut self, span: Span) {
+        if !self.interface.is_alone {
+            self.need_fragment_stage(span);
+        }
     }
 
     pub(super) fn need_fragment_stage(&mut self, span: Span) {

@@ -1,6 +1,5 @@
 //! The attributes of an entry point, as execution modes.
 
-use polyshade_base::Span;
 use polyshade_cfamily::ast::DeclId;
 use polyshade_cfamily::{Outcome, bail, fail};
 use polyshade_ir::ExecutionMode::{self, *};
@@ -114,18 +113,13 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// Groups the threads of a compute shader in fours, as Direct3D does for derivatives.
-    pub(super) fn group_for_derivatives(&mut self, size: [Value; 3], span: Span) -> Outcome<()> {
+    /// Groups the threads of a compute shader in fours, as Direct3D does for derivatives, if their number allows.
+    pub(super) fn group_for_derivatives(&mut self, size: [Value; 3]) -> bool {
         match size.map(|extent| self.builder.module.integer(extent)) {
             [Some(x), Some(1), Some(1)] if x % 4 == 0 => self.add_mode(DerivativeGroupLinearKHR, &[]),
             [Some(x), Some(y), _] if x % 2 == 0 && y % 2 == 0 => self.add_mode(DerivativeGroupQuadsKHR, &[]),
-            _ => {
-                return fail(
-                    span,
-                    "a derivative needs `numthreads` that is even in x and y, or a multiple of four in x alone",
-                );
-            }
+            _ => return false,
         }
-        Ok(())
+        true
     }
 }

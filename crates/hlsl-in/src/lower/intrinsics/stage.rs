@@ -26,7 +26,7 @@ pub fn clip(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
     let is_negative = this.componentwise(Op::Less, ty.with_base(Base::Bool), &[values[0], zero]);
     let args = [crate::lower::call::Arg::new(is_negative, call.span)];
     let any = math::reduce_truth(this, &Call { op: Op::Or, args: &args, ..*call })?;
-    this.need_fragment_stage(call.span);
+    this.note_discard(call.span);
     this.builder.statement(Op::If, &[any.as_value().unwrap_or_default()]);
     this.builder.statement(Op::Demote, &[]);
     this.builder.statement(Op::End, &[]);
