@@ -55,7 +55,7 @@ fn tokenize(text: &str, start: u32) -> Result<Vec<Token<'_>>, Diagnostic> {
     while let Some(&byte) = bytes.get(at) {
         let span = |end: usize| Span { start: start + at as u32, end: start + end as u32 };
         let end = match byte {
-            b';' => until(at, |byte| byte == b'\n'),
+            b';' => until(at, |byte| byte == b'\n' || byte == b'\r'),
             b'"' => {
                 let mut is_escaped = false;
                 let length = bytes[at + 1..].iter().position(|&byte| {

@@ -41,7 +41,7 @@ pub struct Shader {
 }
 
 impl Shader {
-    fn source(&self) -> Source<'_> {
+    pub fn source(&self) -> Source<'_> {
         Source::new("shader", &self.bytes)
     }
 
@@ -75,7 +75,7 @@ impl Route {
                 _ => Ok(()),
             };
         }
-        let shader = self.translate(shader)?;
+        let shader = self.translate(self.configure(shader))?;
         if let (true, Some(run)) = (self.interpret, &case.run) {
             let (contents, findings) = interpret(&shader, run)?;
             if case.has_tag("well-defined") && !findings.is_empty() {
@@ -101,12 +101,17 @@ impl Route {
         compare::check(run, &driver.submit(&job).context("not executed")?).context("wrong result")
     }
 
+    /// The shader with the options that the route asks for. Its pipeline is Vulkan's, with no buffer of base indices.
+    pub fn configure(self, mut shader: Shader) -> Shader {
+        let options = &mut shader.options;
+        (options.optimize, options.debug_info) = (self.optimize, self.debug_info);
+        (options.text.glsl_version, options.text.base_indices) = (GlslVersion::Vulkan, Some(false));
+        shader
+    }
+
     /// The shader as the language that `--to` names, with the options to read that.
     pub fn translate(self, mut shader: Shader) -> Result<Shader> {
-        (shader.options.optimize, shader.options.debug_info) = (self.optimize, self.debug_info);
         let Some(target) = self.to else { return Ok(shader) };
-        // The pipeline is Vulkan's, with no buffer of base indices.
-        (shader.options.text.glsl_version, shader.options.text.base_indices) = (GlslVersion::Vulkan, Some(false));
         let mut options = Options::default();
         if matches!(target, Target::Hlsl | Target::Glsl) {
             // These are read one entry point at a time.

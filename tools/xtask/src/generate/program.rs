@@ -103,8 +103,12 @@ impl Generator {
         let output = self.declare_struct(vec![UINT, data.clone(), Type::Array(Box::new(UINT), 4)]);
         let buffers = self.declare_buffers(&output, &data, &settings);
         self.declare_globals();
-self.line(format!("{}{};", self.by_language("var<workgroup> ", "groupshared ", "shared "), self.declarator("board", &Type::Array(Box::new(data.clone()), INVOCATIONS as u32))));
-self.add_variable("board[own]", data, true);
+        self.line(format!(
+            "{}{};",
+            self.by_language("var<workgroup> ", "groupshared ", "shared "),
+            self.declarator("board", &Type::Array(Box::new(data.clone()), INVOCATIONS as u32))
+        ));
+        self.add_variable("board[own]", data, true);
         (0..self.below(5)).for_each(|_| self.function());
         self.entry_point(output);
         (self.text, buffers)
@@ -230,7 +234,7 @@ self.add_variable("board[own]", data, true);
         ));
         (self.result, self.cost, self.depth) = (None, 1, 1);
         self.line("board[own] = given[own % 2u];");
-self.add_variable("results[own]", output, true);
+        self.add_variable("results[own]", output, true);
         self.fill_to = self.text.len() + 3000;
         self.statements(10, Default::default());
         for variable in self

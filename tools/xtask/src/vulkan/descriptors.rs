@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use ash::vk;
 
 use super::device::{Mapped, Session};
-use super::{Buffer, BufferKind, Sampled, Shape};
+use super::{Buffer, BufferKind, Sampled, Shape, Texture};
 
 /// The bytes on either side of each buffer, which catch accesses just outside it.
 pub const MARGIN: usize = 4096;
@@ -53,41 +53,25 @@ impl Session<'_> {
     }
 
     pub fn describe_sampled(&mut self, sampled: &Sampled) -> Result<Descriptor> {
-        let (binding, ty, image) = match *sampled {
-            Sampled::Sampler { binding, compares } => {
-                let filter =
-                    vk::SamplerCreateInfo::default().min_filter(vk::Filter::LINEAR).mag_filter(vk::Filter::LINEAR);
-                let info = filter
-                    .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-                    .max_lod(16.0)
-                    .compare_enable(compares)
-                    .compare_op(vk::CompareOp::LESS);
-                let sampler =
-                    self.own(unsafe { self.gpu.device.create_sampler(&info, None)? }, ash::Device::destroy_sampler);
-                (binding, vk::DescriptorType::SAMPLER, vk::DescriptorImageInfo::default().sampler(sampler))
-            }
-            Sampled::Texture { binding, shape, size, levels, is_depth, ref texels } => {
-                let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
-                let (image, view) = self.image(shape, size, levels, is_depth, usage)?;
-                let source = self.buffer(&texels.0)?.buffer;
-                unsafe {
-                    let regions = level_regions(shape, size, levels, is_depth);
-                    self.gpu.device.cmd_copy_buffer_to_image(
-                        self.commands,
-                        source,
-                        image,
-                        vk::ImageLayout::GENERAL,
-                        &regions,
-                    );
-                }
-                (
-                    binding,
-                    vk::DescriptorType::SAMPLED_IMAGE,
-                    vk::DescriptorImageInfo::default().image_view(view).image_layout(vk::ImageLayout::GENERAL),
-                )
-            }
+        let mut image = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL);
+        if let Some(compares) = sampled.compares {
+            let filter = vk::SamplerCreateInfo::default().min_filter(vk::Filter::LINEAR).mag_filter(vk::Filter::LINEAR);
+            let info = filter.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(16.0).compare_enable(compares).compare_op(vk::CompareOp::LESS);
+            image.sampler = self.own(unsafe { self.gpu.device.create_sampler(&info, None)? }, ash::Device::destroy_sampler);
+        }
+        if let Some(Texture { shape, size, levels, is_depth, ref texels }) = sampled.texture {
+            let (usage, texture) = (vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST, self.buffer(&texels.0)?.buffer);
+            let ((target, view), regions) = (self.image(shape, size, levels, is_depth, usage)?, level_regions(shape, size, levels, is_depth));
+            unsafe { self.gpu.device.cmd_copy_buffer_to_image(self.commands, texture, target, image.image_layout, &regions) };
+            self.barrier(&[]);
+            image.image_view = view;
+        }
+        let ty = match (&sampled.texture, sampled.compares) {
+            (None, _) => vk::DescriptorType::SAMPLER,
+            (_, None) => vk::DescriptorType::SAMPLED_IMAGE,
+            _ => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         };
-        Ok(Descriptor { image, ..Descriptor::new(0, binding, ty) })
+        Ok(Descriptor { image, ..Descriptor::new(sampled.set, sampled.binding, ty) })
     }
 
     /// An image in the general layout, and a view of all of it.
@@ -140,8 +124,8 @@ impl Session<'_> {
         }
     }
 
-    /// Binds `descriptors`, and returns the layout that a pipeline needs to use them.
-    pub fn bind(&mut self, point: vk::PipelineBindPoint, descriptors: &[Descriptor]) -> Result<vk::PipelineLayout> {
+    /// Binds `descriptors` and the push constants, and returns the layout that a pipeline needs to use them.
+    pub fn bind(&mut self, point: vk::PipelineBindPoint, descriptors: &[Descriptor], push: &[u8]) -> Result<vk::PipelineLayout> {
         let (device, mut layouts) = (&self.gpu.device, Vec::new());
         unsafe {
             for set in 0..=descriptors.iter().map(|descriptor| descriptor.set).max().unwrap_or(0) {
@@ -179,8 +163,11 @@ impl Session<'_> {
                     &[],
                 );
             }
-            let layout =
-                device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts), None)?;
+            let range = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: 128 }];
+            let layout = device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&range), None)?;
+            if !push.is_empty() {
+                device.cmd_push_constants(self.commands, layout, vk::ShaderStageFlags::ALL, 0, push);
+            }
             device.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]);
             Ok(self.own(layout, ash::Device::destroy_pipeline_layout))
         }

@@ -70,22 +70,32 @@ pub enum BufferKind {
     StorageTexel,
 }
 
-/// A texture or a sampler in set zero.
+/// A texture, a sampler, or the two combined.
 #[derive(Clone, Deserialize, Serialize)]
-pub enum Sampled {
-    /// Its levels follow one another in `texels`: four bytes of colour each, or for `is_depth` one `f32`.
-    Texture {
-        binding: u32,
-        shape: Shape,
-        size: [u32; 3],
-        levels: u32,
-        is_depth: bool,
-        texels: Bytes,
-    },
-    Sampler {
-        binding: u32,
-        compares: bool,
-    },
+pub struct Sampled {
+    pub set: u32,
+    pub binding: u32,
+    pub texture: Option<Texture>,
+    /// Whether the sampler compares depths, if there is one.
+    pub compares: Option<bool>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Texture {
+    pub shape: Shape,
+    pub size: [u32; 3],
+    pub levels: u32,
+    pub is_depth: bool,
+    /// The levels, one after another: four bytes of colour for each texel, or one `f32` of depth.
+    pub texels: Bytes,
+}
+
+/// What a draw reads.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct Bindings {
+    pub buffers: Vec<Buffer>,
+    pub sampled: Vec<Sampled>,
+    pub push: Bytes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
@@ -103,7 +113,7 @@ pub enum Job {
     /// Gives the contents of the buffers. With `is_guarded`, a write just outside one is an error.
     Dispatch { module: Bytes, entry: String, workgroups: [u32; 3], buffers: Vec<Buffer>, is_guarded: bool },
     /// Draws triangles whose vertices are two `vec4`s each, and gives the RGBA bytes of the picture.
-    Draw { modules: [(Bytes, String); 2], vertices: Bytes, buffers: Vec<Buffer>, sampled: Vec<Sampled> },
+    Draw { modules: [(Bytes, String); 2], vertices: Bytes, bindings: Bindings },
 }
 
 type Reply = Result<Vec<Bytes>, String>;

@@ -7,27 +7,27 @@ use ash::vk;
 
 use super::descriptors::{MARGIN, level_regions};
 use super::device::{Gpu, Session};
-use super::{Bytes, Job, PICTURE_SIZE, Shape};
+use super::{Bindings, Bytes, Job, PICTURE_SIZE, Shape};
 
 const GUARD: u8 = 0xa5;
 
 pub fn run(gpu: &Gpu, job: &Job) -> Result<Vec<Vec<u8>>> {
     let mut session = Session::new(gpu)?;
-    let (Job::Dispatch { buffers, .. } | Job::Draw { buffers, .. }) = job;
+    let (Job::Dispatch { buffers, .. } | Job::Draw { bindings: Bindings { buffers, .. }, .. }) = job;
     let is_guarded = matches!(job, Job::Dispatch { is_guarded: true, .. });
     let described = buffers.iter().map(|buffer| session.describe_buffer(buffer, if is_guarded { GUARD } else { 0 }));
     let (mut descriptors, mapped): (Vec<_>, Vec<_>) = described.collect::<Result<_>>()?;
     match job {
         Job::Dispatch { module, entry, workgroups, .. } => {
-            let layout = session.bind(vk::PipelineBindPoint::COMPUTE, &descriptors)?;
+            let layout = session.bind(vk::PipelineBindPoint::COMPUTE, &descriptors, &[])?;
             session.dispatch(layout, module, entry, *workgroups)?;
             session.finish(&mapped)?.iter().map(|bytes| without_margins(bytes, is_guarded)).collect()
         }
-        Job::Draw { modules, vertices, sampled, .. } => {
-            for resource in sampled {
+        Job::Draw { modules, vertices, bindings } => {
+            for resource in &bindings.sampled {
                 descriptors.push(session.describe_sampled(resource)?);
             }
-            let layout = session.bind(vk::PipelineBindPoint::GRAPHICS, &descriptors)?;
+            let layout = session.bind(vk::PipelineBindPoint::GRAPHICS, &descriptors, &bindings.push.0)?;
             session.bind_graphics_pipeline(layout, modules)?;
             session.draw(vertices)
         }
