@@ -19,7 +19,9 @@ macro_rules! shader {
 
 pub fn all() -> [Scene; 2] {
     // A perspective, a turn of the texture coordinates, and two weights. Each 9 is padding.
-    let data = floats("1.5,0.1,0.1,0.3, 0,1.6,0.2,0.1, 0,0,1,0, 0,0,0.5,1.2, 0.5,0.2,9,9, -0.1,0.6,9,9, 0.4,0.5,9,9, 9,9,9,9, 0.9,9,9,9");
+    let data = floats(
+        "1.5,0.1,0.1,0.3, 0,1.6,0.2,0.1, 0,0,1,0, 0,0,0.5,1.2, 0.5,0.2,9,9, -0.1,0.6,9,9, 0.4,0.5,9,9, 9,9,9,9, 0.9,9,9,9",
+    );
     let buffers = vec![Buffer { set: 0, binding: 0, kind: BufferKind::Uniform, format: None, size: 0, data }];
     let samplers = [1, 2].map(|binding| Sampled { set: 0, binding, texture: None, compares: Some(binding == 2) });
     let combined = textures().map(|it| Sampled { compares: it.texture.as_ref().map(|texture| texture.is_depth), ..it });
@@ -28,17 +30,24 @@ pub fn all() -> [Scene; 2] {
         (Language::Wgsl, [shader!("scene.wgsl"); 2]),
         (Language::Hlsl, [shader!("scene.hlsl"); 2]),
     ];
-    let separate = Bindings { buffers: buffers.clone(), sampled: textures().chain(samplers).collect(), push: Bytes::default() };
+    let separate =
+        Bindings { buffers: buffers.clone(), sampled: textures().chain(samplers).collect(), push: Bytes::default() };
     let habits = Bindings { buffers, sampled: combined.collect(), push: floats("0.4,0.6,0.7,9, 0.2,0.4,0.6,0.8") };
     [
         Scene { name: "scene", sources, bindings: separate },
-        Scene { name: "habits", sources: vec![(Language::Glsl, [shader!("habits.vert"), shader!("habits.frag")])], bindings: habits },
+        Scene {
+            name: "habits",
+            sources: vec![(Language::Glsl, [shader!("habits.vert"), shader!("habits.frag")])],
+            bindings: habits,
+        },
     ]
 }
 
 /// Two triangles that face opposite ways: a position and a tint for each vertex.
 pub fn vertices() -> Bytes {
-    floats("-1,-1,0,1, 1,0,0,1,  1,-1,0,1, 0,1,0,1,  -1,1,0,1, 0,0,1,1,  1,-1,0,1, 1,1,0,1,  -1,1,0,1, 0,1,1,1,  1,1,0,1, 1,0,1,1")
+    floats(
+        "-1,-1,0,1, 1,0,0,1,  1,-1,0,1, 0,1,0,1,  -1,1,0,1, 0,0,1,1,  1,-1,0,1, 1,1,0,1,  -1,1,0,1, 0,1,1,1,  1,1,0,1, 1,0,1,1",
+    )
 }
 
 fn floats(list: &str) -> Bytes {
@@ -61,7 +70,8 @@ fn textures() -> impl Iterator<Item = Sampled> {
     let mut random = fastrand::Rng::with_seed(1);
     (3..).zip(shapes).map(move |(binding, (shape, size, levels))| {
         let (is_depth, count) = (binding >= 9, 2 * size.iter().product::<u32>());
-        let texels = (0..count).flat_map(|_| if is_depth { random.f32().to_bits() } else { random.u32(..) }.to_le_bytes());
+        let texels =
+            (0..count).flat_map(|_| if is_depth { random.f32().to_bits() } else { random.u32(..) }.to_le_bytes());
         let texture = Texture { shape, size, levels, is_depth, texels: Bytes(texels.collect()) };
         Sampled { set: 0, binding, texture: Some(texture), compares: None }
     })

@@ -56,13 +56,22 @@ impl Session<'_> {
         let mut image = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL);
         if let Some(compares) = sampled.compares {
             let filter = vk::SamplerCreateInfo::default().min_filter(vk::Filter::LINEAR).mag_filter(vk::Filter::LINEAR);
-            let info = filter.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(16.0).compare_enable(compares).compare_op(vk::CompareOp::LESS);
-            image.sampler = self.own(unsafe { self.gpu.device.create_sampler(&info, None)? }, ash::Device::destroy_sampler);
+            let info = filter
+                .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+                .max_lod(16.0)
+                .compare_enable(compares)
+                .compare_op(vk::CompareOp::LESS);
+            image.sampler =
+                self.own(unsafe { self.gpu.device.create_sampler(&info, None)? }, ash::Device::destroy_sampler);
         }
         if let Some(Texture { shape, size, levels, is_depth, ref texels }) = sampled.texture {
-            let (usage, texture) = (vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST, self.buffer(&texels.0)?.buffer);
-            let ((target, view), regions) = (self.image(shape, size, levels, is_depth, usage)?, level_regions(shape, size, levels, is_depth));
-            unsafe { self.gpu.device.cmd_copy_buffer_to_image(self.commands, texture, target, image.image_layout, &regions) };
+            let (usage, texture) =
+                (vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST, self.buffer(&texels.0)?.buffer);
+            let ((target, view), regions) =
+                (self.image(shape, size, levels, is_depth, usage)?, level_regions(shape, size, levels, is_depth));
+            unsafe {
+                self.gpu.device.cmd_copy_buffer_to_image(self.commands, texture, target, image.image_layout, &regions)
+            };
             self.barrier(&[]);
             image.image_view = view;
         }
@@ -125,7 +134,12 @@ impl Session<'_> {
     }
 
     /// Binds `descriptors` and the push constants, and returns the layout that a pipeline needs to use them.
-    pub fn bind(&mut self, point: vk::PipelineBindPoint, descriptors: &[Descriptor], push: &[u8]) -> Result<vk::PipelineLayout> {
+    pub fn bind(
+        &mut self,
+        point: vk::PipelineBindPoint,
+        descriptors: &[Descriptor],
+        push: &[u8],
+    ) -> Result<vk::PipelineLayout> {
         let (device, mut layouts) = (&self.gpu.device, Vec::new());
         unsafe {
             for set in 0..=descriptors.iter().map(|descriptor| descriptor.set).max().unwrap_or(0) {
@@ -164,7 +178,10 @@ impl Session<'_> {
                 );
             }
             let range = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: 128 }];
-            let layout = device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&range), None)?;
+            let layout = device.create_pipeline_layout(
+                &vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&range),
+                None,
+            )?;
             if !push.is_empty() {
                 device.cmd_push_constants(self.commands, layout, vk::ShaderStageFlags::ALL, 0, push);
             }
