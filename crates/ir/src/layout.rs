@@ -84,6 +84,17 @@ impl Layouts {
         })
     }
 
+    /// A layout that [`define`](Self::define) fills in later, for a struct that a physical pointer names ahead.
+    pub fn reserve(&mut self) -> Layout {
+        self.kinds.push(LayoutKind::Struct { size: 0, members: Box::default() });
+        Layout::new(self.kinds.len())
+    }
+
+    /// Says what a [reserved](Self::reserve) layout is.
+    pub fn define(&mut self, layout: Layout, kind: LayoutKind) {
+        self.kinds[layout.index() - 1] = kind;
+    }
+
     /// The layout of the part at `index`. Only a struct looks at the index.
     #[inline]
     pub fn part(&mut self, layout: Layout, index: usize) -> Layout {

@@ -16,26 +16,47 @@ pub(crate) struct Unit<'a> {
     pub file: FileId,
 }
 
+/// Calls a function that both front ends have.
+macro_rules! front_end {
+    ($unit:ident.$function:ident($sources:ident, $diagnostics:ident)) => {{
+        let (file, includes) = ($unit.file, &$unit.resolver());
+        match $unit.language {
+            Language::Hlsl => polyshade_hlsl_in::$function($sources, file, &$unit.hlsl(), includes, $diagnostics),
+            Language::Glsl => polyshade_glsl_in::$function($sources, file, &$unit.glsl(), includes, $diagnostics),
+            other => {
+                $diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no preprocessor", other.name())));
+                None
+            }
+        }
+    }};
+}
+
 impl Unit<'_> {
     pub fn lower(&self, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<Module> {
-        let mut module = polyshade_hlsl_in::lower(sources, self.file, &self.hlsl(), &self.resolver(), diagnostics)?;
+        let mut module = front_end!(self.lower(sources, diagnostics))?;
         polyshade_passes::legalize(&mut module).map_err(|error| diagnostics.push(error)).ok()?;
         Some(module)
     }
 
     pub fn syntax_tree(&self, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<String> {
-        polyshade_hlsl_in::syntax_tree(sources, self.file, &self.hlsl(), &self.resolver(), diagnostics)
+        front_end!(self.syntax_tree(sources, diagnostics))
     }
 
     pub fn preprocessed_text(&self, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<String> {
-        match self.language {
-            Language::Hlsl => {
-                polyshade_hlsl_in::preprocessed_text(sources, self.file, &self.hlsl(), &self.resolver(), diagnostics)
-            }
-            other => {
-                diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no preprocessor", other.name())));
-                None
-            }
+        front_end!(self.preprocessed_text(sources, diagnostics))
+    }
+
+    fn glsl(&self) -> polyshade_glsl_in::Options<'_> {
+        let options = self.options;
+        polyshade_glsl_in::Options {
+            stage: options.stage.or_else(|| self.source.stage()),
+            entry: options.entry.as_deref(),
+            defines: &options.defines,
+            version: options.glsl_source_version,
+            auto_bind: options.auto_bind || options.auto_map,
+            auto_locate: options.auto_locate || options.auto_map,
+            accept_opengl: options.auto_map,
+            binding_bases: options.binding_bases,
         }
     }
 

@@ -24,7 +24,9 @@ pub(crate) fn read(source: Source, language: Language, options: &Options) -> Res
         let (text, start) = (&sources.files[file].text, sources.files[file].start);
         let module = match language {
             Language::Wgsl => checked(polyshade_wgsl_in::lower(&sources.files[file], wgsl(options), diagnostics)?),
-            Language::Hlsl => checked(Unit { source, language, options, file }.lower(sources, diagnostics)?),
+            Language::Hlsl | Language::Glsl => {
+                checked(Unit { source, language, options, file }.lower(sources, diagnostics)?)
+            }
             Language::SpirvAssembly => polyshade_spirv::assemble(text, start, options.environment)
                 .and_then(|assembly| polyshade_spirv::read(&assembly.words, &assembly.spans)),
             Language::Ir => polyshade_ir::text::parse(text, start).and_then(verified),
@@ -40,7 +42,9 @@ pub(crate) fn syntax_tree(source: Source, options: &Options) -> Result<Output, R
         let file = add_text(source, language, sources, diagnostics)?;
         match language {
             Language::Wgsl => polyshade_wgsl_in::syntax_tree(&sources.files[file], wgsl(options), diagnostics),
-            Language::Hlsl => Unit { source, language, options, file }.syntax_tree(sources, diagnostics),
+            Language::Hlsl | Language::Glsl => {
+                Unit { source, language, options, file }.syntax_tree(sources, diagnostics)
+            }
             _ => {
                 diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no syntax tree", language.name())));
                 None

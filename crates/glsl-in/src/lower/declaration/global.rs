@@ -1,0 +1,532 @@
+//! Variables at global scope.
+
+use polyshade_base::{HashMap, Name, Span};
+use polyshade_cfamily::{Failure, Outcome, bail};
+use polyshade_ir::spirv::StorageClass;
+use polyshade_ir::{
+    self as ir, Access, Attributes, Decoration, Dimension, Global, GlobalId, Image, ImageClass, Layout, Length,
+    Override, Pointer, Space, Stage, TexelFormat, Type, TypeKind, Value,
+};
+
+use super::block::{Defaults, Loose, Referent};
+use super::{Key, LayoutQualifiers};
+use crate::ResourceClass;
+use crate::extensions::Features;
+use crate::lower::operand::{Form, Marks, Operand};
+use crate::lower::types::{Contents, Sizing};
+use crate::lower::{Lowerer, Symbol};
+use crate::syntax::{Declarator, Qualifiers};
+use crate::words::Keywords;
+
+#[derive(Default)]
+pub struct Globals {
+    /// The inputs and outputs that the shader declares.
+    pub varyings: Vec<Varying>,
+    /// The resources, each with its class and the set and binding that it states.
+    pub resources: Vec<(GlobalId, ResourceClass, Option<u32>, Option<u32>)>,
+    /// By the struct that a reference points to.
+    pub references: HashMap<Type, Referent>,
+    pub has_initializers: bool,
+    pub(super) defaults: Defaults,
+    pub loose: Loose,
+    /// The variables that a `switch` has created ahead of their declarators, by the addresses of those.
+    pub(super) hoisted: HashMap<usize, Value>,
+    pub(super) constant_ids: HashMap<u32, Span>,
+    /// The memory that several shared blocks alias, and its length.
+    pub aliased: Option<(GlobalId, usize)>,
+    /// The layout of each of those blocks.
+    pub(super) views: HashMap<Type, Layout>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Varying {
+    pub global: GlobalId,
+    /// Whether its outer array has an element for each vertex or primitive.
+    pub is_arrayed: bool,
+    /// The transform feedback buffer that captures it, and the end of its data there.
+    pub capture: Option<(u32, u32)>,
+}
+
+const SPECIAL_SPACES: [(Keywords, StorageClass, &[Stage]); 6] = {
+    use Stage::*;
+    [
+        (Keywords::TASK_PAYLOAD, StorageClass::TaskPayloadWorkgroupEXT, &[Task, Mesh]),
+        (Keywords::RAY_PAYLOAD, StorageClass::RayPayloadKHR, &[RayGeneration, ClosestHit, Miss]),
+        (Keywords::RAY_PAYLOAD_IN, StorageClass::IncomingRayPayloadKHR, &[AnyHit, ClosestHit, Miss]),
+        (Keywords::HIT_ATTRIBUTE, StorageClass::HitAttributeKHR, &[Intersection, AnyHit, ClosestHit]),
+        (Keywords::CALLABLE_DATA, StorageClass::CallableDataKHR, &[RayGeneration, ClosestHit, Miss, Callable]),
+        (Keywords::CALLABLE_DATA_IN, StorageClass::IncomingCallableDataKHR, &[Callable]),
+    ]
+};
+
+/// The IR's form of the qualifiers that are keywords.
+pub fn qualifiers_of(keywords: Keywords) -> ir::Qualifiers {
+    use ir::Qualifiers as Q;
+    const PAIRS: [(Keywords, Q); 13] = [
+        (Keywords::FLAT, Q::FLAT),
+        (Keywords::NO_PERSPECTIVE, Q::LINEAR),
+        (Keywords::CENTROID, Q::CENTROID),
+        (Keywords::SAMPLE, Q::SAMPLE),
+        (Keywords::INVARIANT, Q::INVARIANT),
+        (Keywords::PATCH, Q::PATCH),
+        (Keywords::PER_PRIMITIVE, Q::PER_PRIMITIVE),
+        (Keywords::PER_VERTEX, Q::PER_VERTEX),
+        (Keywords::COHERENT.union(Keywords::VOLATILE), Q::COHERENT),
+        (Keywords::VOLATILE, Q::VOLATILE),
+        (Keywords::RESTRICT, Q::RESTRICT),
+        (Keywords::READ_ONLY, Q::READ_ONLY),
+        (Keywords::WRITE_ONLY, Q::WRITE_ONLY),
+    ];
+    if !keywords.intersects(Keywords::VARYING | Keywords::MEMORY) {
+        return Q::empty();
+    }
+    PAIRS.into_iter().filter(|pair| keywords.intersects(pair.0)).map(|pair| pair.1).collect()
+}
+
+pub fn access_of(keywords: Keywords) -> Access {
+    match (keywords.contains(Keywords::READ_ONLY), keywords.contains(Keywords::WRITE_ONLY)) {
+        (true, _) => Access::Read,
+        (false, true) => Access::Write,
+        (false, false) => Access::ReadWrite,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn global(
+        &mut self,
+        qualifiers: Qualifiers,
+        ty: Type,
+        name: Name,
+        declarator: &Declarator,
+    ) -> Outcome<()> {
+        let (keywords, span) = (qualifiers.keywords, declarator.span);
+        let (layout, space) = (self.layout_qualifiers(qualifiers.layout)?, self.space_of(qualifiers)?);
+        if self.text(name).starts_with("gl_") && qualifiers.intrinsics.is_empty() {
+            return self.redeclare_built_in(name, ty, keywords, &layout, span);
+        }
+        self.check_precision(keywords, ty, span)?;
+        if self.redeclare_size(name, ty, span)? {
+            return Ok(());
+        }
+        if declarator.initializer.is_some() && !matches!(space, Space::Private | Space::Workgroup) {
+            bail!(span, "in Vulkan, only a plain global or a `const` can have an initializer");
+        }
+        let is_opaque = self.contents(ty).contains(Contents::OPAQUE);
+        let operand = match space {
+            Space::Private => self.private_variable(keywords, &layout, ty, name, declarator)?,
+            Space::Uniform if is_opaque => self.opaque_uniform(keywords, &layout, ty, name, span)?,
+            Space::Uniform => return self.declare_loose_uniform(keywords, &layout, ty, name, span),
+            Space::Storage => bail!(span, "a `buffer` variable must be in a block"),
+            Space::Input | Space::Output => self.varying(keywords, &layout, ty, name, span)?,
+            _ => self.shared_variable(space, keywords, &layout, ty, name, declarator)?,
+        };
+        self.decorate_by_intrinsics(qualifiers, operand)?;
+        if self.text(name).starts_with("gl_") {
+            self.scopes.declare(name, Symbol::Operand(operand));
+            return Ok(());
+        }
+        self.bind(name, span, Symbol::Operand(operand))
+    }
+
+    /// Where a global with these qualifiers lies. Opaque uniforms and push constants count as `Uniform` here.
+    pub(super) fn space_of(&mut self, qualifiers: Qualifiers) -> Outcome<Space> {
+        let (keywords, span) = (qualifiers.keywords, qualifiers.span);
+        let (space, stages): (_, &[_]) = match keywords & Keywords::STORAGE {
+            none if none.is_empty() => (self.intrinsic_space(qualifiers)?.unwrap_or(Space::Private), &[]),
+            Keywords::IN => (Space::Input, &[]),
+            Keywords::OUT => (Space::Output, &[]),
+            Keywords::UNIFORM => (Space::Uniform, &[]),
+            Keywords::BUFFER => (Space::Storage, &[]),
+            Keywords::SHARED => (Space::Workgroup, &[Stage::Compute, Stage::Task, Stage::Mesh]),
+            other => match SPECIAL_SPACES.iter().find(|row| row.0 == other) {
+                Some(&(_, class, stages)) => (Space::Raw(class), stages),
+                None => bail!(span, "a global has one storage qualifier, and that is not `inout`"),
+            },
+        };
+        if !stages.is_empty() && !stages.contains(&self.stage) {
+            bail!(span, "a {} shader has no such storage", self.stage.name());
+        }
+        if keywords.intersects(Keywords::VARYING) && !matches!(space, Space::Input | Space::Output) {
+            bail!(span, "only an input or output can have these qualifiers");
+        }
+        if keywords.contains(Keywords::CONST) && space != Space::Private {
+            bail!(span, "`const` cannot go with another storage qualifier");
+        }
+        Ok(space)
+    }
+
+    pub(in crate::lower) fn add_global(&mut self, name: Name, ty: Type, space: Space, span: Span) -> GlobalId {
+        let access = if matches!(space, Space::Input | Space::Handle) { Access::Read } else { Access::ReadWrite };
+        let pointer = self.builder.module.types.pointer(Pointer { pointee: ty, space, access, layout: Layout::NONE });
+        self.builder.module.globals.push(Global::new(name, pointer, span))
+    }
+
+    /// The place of `global`, which gets the attributes that `keywords` stand for.
+    pub(super) fn qualify_global(&mut self, global: GlobalId, keywords: Keywords) -> Operand {
+        let pointer = self.builder.module.pointer_of(global);
+        let mut marks = self.marks_for(keywords, pointer.pointee);
+        marks.set(
+            Marks::READ_ONLY,
+            marks.contains(Marks::READ_ONLY) || !pointer.access.can_write() && pointer.space != Space::Handle,
+        );
+        let qualifiers = &mut self.builder.module.globals[global].attributes.qualifiers;
+        *qualifiers |= qualifiers_of(keywords);
+        qualifiers.set(ir::Qualifiers::RELAXED, marks.is_relaxed());
+        if self.profile.is_all_invariant && pointer.space == Space::Output && self.stage != Stage::Fragment {
+            *qualifiers |= ir::Qualifiers::INVARIANT;
+        }
+        Operand::place(global.into(), pointer.pointee, marks)
+    }
+
+    /// Gives its size to an array that was declared without one, if that is what this declaration does.
+    pub(super) fn redeclare_size(&mut self, name: Name, ty: Type, span: Span) -> Outcome<bool> {
+        let known = match self.scopes.find(name) {
+            Some(&Symbol::Operand(known)) => Some(known),
+            _ => self.predeclared[polyshade_base::Handle::index(name)],
+        };
+        let Some((TypeKind::Array(element, old), TypeKind::Array(same, new))) =
+            known.map(|known| (self.builder.kind(known.ty), self.builder.kind(ty)))
+        else {
+            return Ok(false);
+        };
+        let Some(implicit) =
+            Self::as_implicit(old).filter(|_| element == same).map(|index| &mut self.types.implicit[index])
+        else {
+            return Ok(false);
+        };
+        match (implicit.source, new) {
+            (Sizing::Use, Length::Fixed(count)) if count < implicit.used => {
+                bail!(span, "an earlier index is beyond this size")
+            }
+            (Sizing::Use, Length::Fixed(count)) => implicit.source = Sizing::Redeclared(count),
+            (Sizing::Use, Length::Runtime) => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn private_variable(
+        &mut self,
+        keywords: Keywords,
+        layout: &LayoutQualifiers,
+        ty: Type,
+        name: Name,
+        declarator: &Declarator,
+    ) -> Outcome<Operand> {
+        layout.allow(&[Key::ConstantId], "a plain global")?;
+        if keywords.intersects(Keywords::MEMORY) {
+            bail!(declarator.span, "only images and buffers have memory qualifiers");
+        }
+        let (span, (ty, value)) = (declarator.span, self.initial_value(keywords, ty, declarator)?);
+        if let Some(id) = layout.get(Key::ConstantId) {
+            let default = value.filter(|value| {
+                keywords.contains(Keywords::CONST) && ty.is_scalar() && value.get().as_constant().is_some()
+            });
+            let default = default.ok_or_else(|| {
+                Failure::new(span, "`constant_id` applies only to a `const` scalar with a fixed value")
+            })?;
+            if let Some(earlier) = self.globals.constant_ids.insert(id, span) {
+                return Err(Failure::new(span, format!("the `constant_id` {id} is used twice"))
+                    .note(earlier, "first used here"));
+            }
+            return Ok(Operand { form: Form::Value(self.specialization_constant(name, id, default, span)), ..default });
+        }
+        if let Some(value) = value.filter(|value| keywords.contains(Keywords::CONST) && value.is_early()) {
+            return Ok(value);
+        }
+        let global = self.add_global(name, ty, Space::Private, span);
+        match value {
+            Some(value) if value.is_early() => self.builder.module.globals[global].initializer = value.get(),
+            Some(value) if keywords.contains(Keywords::CONST) && !self.is_computed_from_constants(value.get()) => {
+                bail!(span, "a global `const` needs a constant expression");
+            }
+            Some(value) => {
+                self.globals.has_initializers = true;
+                self.builder.store(global.into(), value.get());
+            }
+            None => {}
+        }
+        Ok(self.qualify_global(global, keywords))
+    }
+
+    /// Whether `value` is a constant expression that only SPIR-V cannot keep as one, as with floats of specialization
+    /// constants.
+    fn is_computed_from_constants(&self, value: Value) -> bool {
+        let code = &self.builder.draft.code;
+        let is_store = |index: &usize| code[*index].op == ir::Op::Store;
+        let first = (0..value.payload()).rfind(is_store).map_or(0, |store| store + 1);
+        let is_constant = |index: usize| match code[index].op {
+            ir::Op::Call => false,
+            _ => code
+                .operands_at(index)
+                .iter()
+                .filter_map(|operand| operand.as_global())
+                .all(|global| self.builder.module.pointer_of(global).space == Space::Private),
+        };
+        (first..code.len()).all(is_constant)
+    }
+
+    pub(in crate::lower) fn specialization_constant(
+        &mut self,
+        name: Name,
+        id: u32,
+        default: Operand,
+        span: Span,
+    ) -> Value {
+        self.early.add_default(default.get());
+        self.builder.module.add_override(Override {
+            name,
+            id: Some(id),
+            ty: default.ty,
+            default: default.get(),
+            preserved: true,
+            span,
+        })
+    }
+
+    /// A variable that a workgroup shares, or that stages of a ray or mesh pipeline pass on.
+    pub(super) fn shared_variable(
+        &mut self,
+        space: Space,
+        keywords: Keywords,
+        layout: &LayoutQualifiers,
+        ty: Type,
+        name: Name,
+        declarator: &Declarator,
+    ) -> Outcome<Operand> {
+        layout.allow(if space == Space::Workgroup { &[] } else { &[Key::Location] }, "this storage")?;
+        let (span, (ty, value)) = (declarator.span, self.initial_value(keywords, ty, declarator)?);
+        let global = self.add_global(name, ty, space, span);
+        if let Some(value) = value {
+            let is_null = matches!(declarator.initializer.map(|at| self.ast[at]), Some(polyshade_cfamily::ast::Expr::Initializers(list)) if list.is_empty());
+            if !is_null {
+                bail!(span, "`shared` memory can only be initialized with `{{}}`");
+            }
+            self.builder.module.globals[global].initializer = value.get();
+        }
+        let (module, location) = (&*self.builder.module, layout.get(Key::Location));
+        let has_many =
+            matches!(space, Space::Workgroup | Space::Raw(StorageClass::RayPayloadKHR | StorageClass::CallableDataKHR));
+        let clashes = |&(id, other): &(GlobalId, &Global)| {
+            id != global
+                && module.pointer_of(id).space == space
+                && (!has_many || location.is_some() && other.attributes.location == location)
+        };
+        if let Some((_, other)) = (space != Space::Workgroup).then(|| module.globals.entries().find(clashes)).flatten()
+        {
+            return Err(
+                Failure::new(span, "another variable has this storage and location").note(other.span, "the other one")
+            );
+        }
+        self.builder.module.globals[global].attributes.location = location;
+        let mut operand = self.qualify_global(global, keywords - Keywords::MEMORY);
+        let is_written = match space {
+            Space::Raw(StorageClass::HitAttributeKHR) => self.stage == Stage::Intersection,
+            Space::Raw(StorageClass::TaskPayloadWorkgroupEXT) => self.stage == Stage::Task,
+            _ => true,
+        };
+        operand.marks.set(Marks::READ_ONLY, !is_written);
+        operand.marks.set(Marks::VOLATILE, keywords.contains(Keywords::VOLATILE));
+        Ok(operand)
+    }
+
+    fn opaque_uniform(
+        &mut self,
+        keywords: Keywords,
+        layout: &LayoutQualifiers,
+        ty: Type,
+        name: Name,
+        span: Span,
+    ) -> Outcome<Operand> {
+        let kind = self.builder.kind(self.builder.module.types.innermost(ty));
+        let (class, extra) = match kind {
+            TypeKind::Image(image @ Image { class: ImageClass::Storage(..), .. }) => {
+                self.check_format(image, layout.format, keywords, span)?;
+                (ResourceClass::Image, Key::Format)
+            }
+            TypeKind::Image(Image { dimension: Dimension::Subpass, .. }) => {
+                self.need_stage(&[Stage::Fragment], span, "subpassInput")?;
+                if !layout.has(Key::Attachment) && !self.profile.has(Features::ANY_ATTACHMENT) {
+                    bail!(span, "a subpass input needs `layout(input_attachment_index = …)`");
+                }
+                (ResourceClass::Texture, Key::Attachment)
+            }
+            TypeKind::Image(_) | TypeKind::Combined(_) | TypeKind::AccelerationStructure | TypeKind::Raw(_) => {
+                (ResourceClass::Texture, Key::Set)
+            }
+            TypeKind::Sampler(_) => (ResourceClass::Sampler, Key::Set),
+            _ => bail!(span, "in Vulkan, `{}` cannot be a uniform", self.spell(ty)),
+        };
+        layout.allow(&[Key::Set, Key::Binding, Key::Location, extra], "this type")?;
+        if keywords.intersects(Keywords::MEMORY) && class != ResourceClass::Image {
+            bail!(span, "only images and buffers have memory qualifiers");
+        }
+        let ty = self.with_format(ty, layout.format.unwrap_or(TexelFormat::Unknown), access_of(keywords));
+        let ty = self.resource_array(ty, span)?;
+        let global = self.add_global(name, ty, Space::Handle, span);
+        self.builder.module.globals[global].attributes.input_attachment = layout.get(Key::Attachment);
+        self.globals.resources.push((global, class, layout.get(Key::Set), layout.get(Key::Binding)));
+        Ok(self.qualify_global(global, keywords))
+    }
+
+    /// An array of resources with no size is as long as its descriptors where they can be indexed freely.
+    pub(super) fn resource_array(&mut self, ty: Type, span: Span) -> Outcome<Type> {
+        match self.builder.kind(ty) {
+            TypeKind::Array(element, _) if matches!(self.builder.kind(element), TypeKind::Array(..)) => {
+                bail!(span, "Vulkan cannot bind an array of arrays");
+            }
+            TypeKind::Array(_, Length::Runtime) if !self.profile.has(Features::NON_UNIFORM) => {
+                let length = self.implicit_length(Sizing::Use);
+                Ok(self.resized(ty, length))
+            }
+            _ => Ok(ty),
+        }
+    }
+
+    fn check_format(&self, image: Image, format: Option<TexelFormat>, keywords: Keywords, span: Span) -> Outcome<()> {
+        match format {
+            Some(format) if format.scalar() != image.scalar => {
+                bail!(span, "this format does not suit the image's type")
+            }
+            None if self.profile.is_es && !keywords.contains(Keywords::WRITE_ONLY) => {
+                bail!(span, "an image that can be read needs a format")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What sizes the outer array of an input or output that has an element for each vertex or primitive.
+    pub(super) fn arraying(&self, keywords: Keywords) -> Option<Sizing> {
+        match (self.stage, keywords.contains(Keywords::IN)) {
+            _ if keywords.contains(Keywords::PATCH) => None,
+            (Stage::Geometry | Stage::TessControl | Stage::TessEvaluation, true) => Some(Sizing::InputVertices),
+            (Stage::Fragment, true) if keywords.contains(Keywords::PER_VERTEX) => Some(Sizing::Redeclared(3)),
+            (Stage::Mesh, false) if keywords.contains(Keywords::PER_PRIMITIVE) => Some(Sizing::Primitives),
+            (Stage::TessControl | Stage::Mesh, false) => Some(Sizing::OutputVertices),
+            _ => None,
+        }
+    }
+
+    /// `ty` with the size that the stage gives its outer array.
+    pub(super) fn varying_type(&mut self, ty: Type, keywords: Keywords, span: Span) -> Outcome<Type> {
+        match (self.builder.kind(ty), self.arraying(keywords)) {
+            (TypeKind::Array(_, Length::Runtime), source) => {
+                let length = self.implicit_length(source.unwrap_or(Sizing::Use));
+                Ok(self.resized(ty, length))
+            }
+            (TypeKind::Array(_, Length::Fixed(count)), Some(source)) => {
+                self.shader.stated_lengths.push((source, count, span));
+                Ok(ty)
+            }
+            (TypeKind::Array(..), _) | (_, None) => Ok(ty),
+            (_, Some(_)) => bail!(span, "in a {} shader, this must be an array", self.stage.name()),
+        }
+    }
+
+    /// An input or an output, which may be a block.
+    pub(super) fn varying(
+        &mut self,
+        keywords: Keywords,
+        layout: &LayoutQualifiers,
+        ty: Type,
+        name: Name,
+        span: Span,
+    ) -> Outcome<Operand> {
+        use Key::*;
+        let (is_input, ty) = (keywords.contains(Keywords::IN), self.varying_type(ty, keywords, span)?);
+        let allowed: &[_] = match (is_input, self.stage) {
+            (true, _) => &[Location, Component],
+            (false, Stage::Fragment) => &[Location, Component, Index],
+            (false, _) => &[Location, Component, XfbBuffer, XfbOffset, XfbStride, Stream],
+        };
+        layout.allow(allowed, "this input or output")?;
+        if self
+            .builder
+            .module
+            .types
+            .as_struct(self.builder.module.types.innermost(ty))
+            .is_none_or(|declared| !declared.is_block)
+        {
+            self.check_varying(keywords, ty, span)?;
+        }
+        let global = self.add_global(name, ty, if is_input { Space::Input } else { Space::Output }, span);
+        let mut attributes = self.located(layout, span)?;
+        let capture = self.capture(layout, None, ty, &mut attributes, span)?;
+        self.builder.module.globals[global].attributes = attributes;
+        self.globals.varyings.push(Varying { global, is_arrayed: self.arraying(keywords).is_some(), capture });
+        Ok(self.qualify_global(global, keywords))
+    }
+
+    pub(super) fn located(&self, layout: &LayoutQualifiers, span: Span) -> Outcome<Attributes> {
+        let [location, component, blend_source] =
+            [Key::Location, Key::Component, Key::Index].map(|key| layout.get(key));
+        if location.is_none() && component.or(blend_source).is_some() {
+            bail!(span, "`component` and `index` need a `location`");
+        }
+        Ok(Attributes { location, component, blend_source, ..Attributes::default() })
+    }
+
+    /// Adds the decorations for transform feedback and streams. `next` is where a block's member goes by default.
+    pub(super) fn capture(
+        &mut self,
+        layout: &LayoutQualifiers,
+        next: Option<u32>,
+        ty: Type,
+        attributes: &mut Attributes,
+        span: Span,
+    ) -> Outcome<Option<(u32, u32)>> {
+        let buffer = layout.get(Key::XfbBuffer).unwrap_or(self.shader.capture_buffer);
+        let is_block = self
+            .builder
+            .module
+            .types
+            .as_struct(self.builder.module.types.innermost(ty))
+            .is_some_and(|declared| declared.is_block);
+        self.shader.set_stride(buffer, layout.get(Key::XfbStride), span)?;
+        let stream = layout.get(Key::Stream).unwrap_or(self.shader.stream);
+        attributes.decorations.extend((stream != 0 && next.is_none()).then(|| (Decoration::Stream, vec![stream])));
+        let Some(offset) = layout.get(Key::XfbOffset).or(next).filter(|_| !is_block) else { return Ok(None) };
+        if !offset.is_multiple_of(2) || self.contents(ty).contains(Contents::UNSIZED) {
+            bail!(span, "what is captured needs a size, and an offset that is a multiple of its components' size");
+        }
+        attributes.decorations.push((Decoration::Offset, vec![offset]));
+        Ok(Some((buffer, offset.saturating_add(u32::try_from(self.data_bytes(ty)).unwrap_or(u32::MAX)))))
+    }
+
+    /// Checks the type and the qualifiers of an input, an output or a member of their blocks.
+    pub(super) fn check_varying(&self, keywords: Keywords, ty: Type, span: Span) -> Outcome<()> {
+        let (is_input, contents, element) =
+            (keywords.contains(Keywords::IN), self.contents(ty), self.builder.module.types.innermost(ty));
+        let is_outermost =
+            (self.stage, is_input) == (Stage::Vertex, true) || (self.stage, is_input) == (Stage::Fragment, false);
+        let has_none = self.stage > Stage::Fragment && (self.stage, is_input) != (Stage::Mesh, false);
+        let takes_patches = (self.stage, is_input) == (Stage::TessControl, false)
+            || (self.stage, is_input) == (Stage::TessEvaluation, true);
+        let is_flat = keywords.intersects(Keywords::FLAT | Keywords::PER_VERTEX | Keywords::PER_PRIMITIVE);
+        let fault = match () {
+            () if has_none => "this stage has no such inputs or outputs",
+            () if contents.intersects(Contents::BOOL | Contents::OPAQUE) => {
+                "an input or output cannot hold `bool` or an opaque type"
+            }
+            () if keywords.intersects(Keywords::MEMORY) => "only images and buffers have memory qualifiers",
+            () if keywords.contains(Keywords::PATCH) && !takes_patches => {
+                "`patch` is for what passes between the tessellation stages"
+            }
+            () if is_outermost && keywords.intersects(Keywords::VARYING - Keywords::INVARIANT) => {
+                "this input or output is not interpolated"
+            }
+            () if is_outermost && self.builder.module.types.as_struct(element).is_some() => {
+                "this input or output cannot be a struct"
+            }
+            () if is_outermost && !is_input && element.is_matrix() => "a fragment shader's output cannot be a matrix",
+            () if (self.stage, is_input) == (Stage::Fragment, true)
+                && contents.contains(Contents::DISCRETE)
+                && !is_flat =>
+            {
+                "a fragment shader's input of this type must be `flat`"
+            }
+            () => return Ok(()),
+        };
+        polyshade_cfamily::fail(span, fault)
+    }
+}
