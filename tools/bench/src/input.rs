@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use polyshade::{Language, Options, Source, Stage};
+use polyshade::{HlslVersion, Language, Options, Source, Stage};
 use serde::Deserialize;
 
 pub struct Input {
@@ -24,6 +24,8 @@ impl Input {
         let mut options = Options::default();
         (options.language, options.stage, options.entry) = (Some(self.language), self.stage, self.entry.clone());
         options.native = true;
+        // The peer knows no later HLSL.
+        options.hlsl_version = HlslVersion::V2018;
         options
     }
 }
