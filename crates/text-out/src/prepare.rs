@@ -8,13 +8,13 @@ use polyshade_ir::{
 use polyshade_passes::exits::{self, Exits};
 use polyshade_passes::interface::{self, BuiltIns};
 use polyshade_passes::local::{self, Expansions};
-use polyshade_passes::memory::{addresses, lengths, reshape, words};
+use polyshade_passes::memory::{addresses, components, lengths, reshape, words};
 use polyshade_passes::pointers::{self, Argument};
 use polyshade_passes::{
     Program, Safety, bindings, constants, demote, fallthrough, handles, interlock, overrides, usage, workgroup,
 };
 
-use crate::{Language, Options, Prepared, glsl, hlsl, msl, wgsl};
+use crate::{Language, Options, Prepared, ShaderModel, glsl, hlsl, msl, wgsl};
 
 /// What a target has, and lacks.
 pub(crate) struct Profile {
@@ -91,6 +91,9 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
     }
     let interfaces = lower_interface(program, &profile, options)?;
     local::rewrite_leftovers(program, profile.expansions, options.optimize);
+    if options.language == Language::Hlsl(ShaderModel::V5_1) {
+        components::lower(program);
+    }
     if !has(Features::DEMOTE) {
         demote::lower(program);
     }

@@ -5,6 +5,7 @@
 
 pub mod addresses;
 mod atomics;
+pub mod components;
 pub mod lengths;
 pub(crate) mod padding;
 pub mod reshape;

@@ -238,6 +238,16 @@ fn handle(p: &mut Glsls, id: GlobalId, ty: Type) {
                     p.dialect.extend("GL_EXT_shader_image_load_formatted");
                 }
             }
+            // OpenGL ES has formats of four channels, and of one with 32 bits, which alone can be both read and written.
+            let is_single = name.starts_with("r32");
+            if !is_single
+                && (!name.starts_with("rgba")
+                    || name.starts_with("rgba16_")
+                    || name == "rgba16"
+                    || access == Access::ReadWrite)
+            {
+                require(p, 420, NEVER, "storage texture with this format and access");
+            }
             layout(p, id, &name);
             memory_qualifiers(p, attributes.qualifiers, access);
         }
