@@ -66,7 +66,7 @@ fn hexadecimal_float<'t>(whole: &str, rest: &'t str) -> Option<(Number, &'t str)
 /// The contents of a string or character token, with its escapes replaced.
 pub fn unquote(text: &str) -> String {
     let mut contents = String::new();
-    let mut characters = text[1..text.len() - 1].chars();
+    let mut characters = text[1..text.len() - 1].chars().peekable();
     while let Some(character) = characters.next() {
         if character != '\\' {
             contents.push(character);
@@ -76,7 +76,13 @@ pub fn unquote(text: &str) -> String {
             Some('n') => contents.push('\n'),
             Some('t') => contents.push('\t'),
             Some('r') => contents.push('\r'),
-            Some('0') => contents.push('\0'),
+            Some(first @ ('x' | '0'..='7')) => {
+                let (radix, most) = if first == 'x' { (16, usize::MAX) } else { (8, 2) };
+                let digits = std::iter::from_fn(|| characters.next_if(|next| next.is_digit(radix))?.to_digit(radix));
+                let code =
+                    digits.take(most).fold(first.to_digit(8).unwrap_or(0), |code, digit| (code * radix + digit) & 0xff);
+                contents.push(char::from(code as u8));
+            }
             Some('\r') => drop(characters.next()),
             Some('\n') | None => {}
             Some(other) => contents.push(other),

@@ -94,7 +94,7 @@ extensions! {
     [SUBGROUP_F16 F16 CONVERSIONS] "EXT_shader_subgroup_extended_types_float16",
     [QUAD_CONTROL SUBGROUP_VOTE SUBGROUP] "EXT_shader_quad_control",
     [GROUP_VOTE] "ARB_shader_group_vote",
-    [BALLOT] "ARB_shader_ballot",
+    [BALLOT I64] "ARB_shader_ballot",
     [CLOCK] "ARB_shader_clock",
     [REALTIME_CLOCK] "EXT_shader_realtime_clock",
     [DRAW_PARAMETERS] "ARB_shader_draw_parameters",

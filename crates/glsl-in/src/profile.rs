@@ -55,6 +55,11 @@ impl Profile {
         self.features.intersects(features)
     }
 
+    /// Whether `attribute`, `varying` and `gl_FragColor` are still in the language.
+    pub fn is_legacy(&self) -> bool {
+        !self.is_es && self.version < 420
+    }
+
     /// Fails unless `gate` lets the source use `what`.
     #[inline]
     pub fn require(&self, gate: Gate, span: Span, what: &str) -> Outcome<()> {
@@ -127,8 +132,8 @@ impl Profile {
         let version = words.first().and_then(|number| number.parse().ok()).unwrap_or(0);
         let is_es = match (version, words.get(1..).unwrap_or_default()) {
             (100, []) | (300 | 310 | 320, ["es"]) => true,
-            (_, []) | (150.., ["core"]) if DESKTOP_VERSIONS.contains(&version) => false,
-            (_, ["compatibility"]) => bail!(span, "Vulkan has no compatibility profile"),
+            (_, []) | (150.., ["core" | "compatibility"]) if DESKTOP_VERSIONS.contains(&version) => false,
+
             _ => bail!(span, "`{}` is not a version of GLSL", words.join(" ")),
         };
         if !self.is_forced {

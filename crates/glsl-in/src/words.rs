@@ -1,7 +1,7 @@
 //! What each word of the source is to the language: a qualifier, a type, a built-in function, or none of those.
 
 use polyshade_base::{Handle, Name, Names};
-use polyshade_ir::{Access, Dimension, Image, ImageClass, SamplerKind, Scalar, TexelFormat, TypeKind};
+use polyshade_ir::{Access, Dimension, Image, ImageClass, SamplerKind, Scalar, Stage, TexelFormat, TypeKind};
 
 use crate::extensions::{Features, Gate};
 use crate::lower::library::{self, Builtin};
@@ -77,16 +77,23 @@ pub enum Intrinsic {
     Decorate,
     StorageClass,
     Type,
-    /// A decoration with operands that are not literals.
-    OtherDecoration,
+    DecorateId,
 }
 
 pub struct Words(Vec<Word>);
 
 impl Words {
     pub fn new(names: &Names, profile: &Profile) -> Self {
-        let word = |index| classify(&names[Name::new(index)]).filter(|&(_, gate)| profile.allows(gate));
-        Self((0..names.count()).map(|index| word(index).map_or(Word::Plain, |(word, _)| word)).collect())
+        let word = |text| match (classify(text).filter(|&(_, gate)| profile.allows(gate)), profile.stage) {
+            (None, _) => Word::Plain,
+            (Some((Word::Reserved, _)), Some(stage)) if profile.is_legacy() => match (text, stage) {
+                ("attribute", Stage::Vertex) | ("varying", Stage::Fragment) => Word::Qualifier(Keywords::IN),
+                ("varying", _) => Word::Qualifier(Keywords::OUT),
+                _ => Word::Reserved,
+            },
+            (Some((word, _)), _) => word,
+        };
+        Self((0..names.count()).map(|index| word(&names[Name::new(index)])).collect())
     }
 
     #[inline]
@@ -154,8 +161,8 @@ fn keyword(text: &str) -> Option<(Word, Gate)> {
         "spirv_literal" => extended(K::LITERAL, Features::INTRINSICS),
         "spirv_instruction" => intrinsic(Intrinsic::Instruction),
         "spirv_execution_mode" | "spirv_execution_mode_id" => intrinsic(Intrinsic::ExecutionMode),
-        "spirv_decorate" => intrinsic(Intrinsic::Decorate),
-        "spirv_decorate_id" | "spirv_decorate_string" => intrinsic(Intrinsic::OtherDecoration),
+        "spirv_decorate" | "spirv_decorate_string" => intrinsic(Intrinsic::Decorate),
+        "spirv_decorate_id" => intrinsic(Intrinsic::DecorateId),
         "spirv_storage_class" => intrinsic(Intrinsic::StorageClass),
         "spirv_type" => intrinsic(Intrinsic::Type),
         "layout" => (Word::Layout, open),

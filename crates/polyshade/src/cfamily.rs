@@ -35,6 +35,10 @@ impl Unit<'_> {
     pub fn lower(&self, sources: &mut SourceMap, diagnostics: &mut Diagnostics) -> Option<Module> {
         let mut module = front_end!(self.lower(sources, diagnostics))?;
         polyshade_passes::legalize(&mut module).map_err(|error| diagnostics.push(error)).ok()?;
+        // HLSL's front end does this itself, where it also knows which positions feed the rasterizer.
+        if self.options.invert_y && self.language == Language::Glsl {
+            polyshade_passes::interface::adjust_position(&mut polyshade_passes::Program::new(&mut module), true, false);
+        }
         Some(module)
     }
 

@@ -38,7 +38,7 @@ pub struct Options {
     pub binding_bases: [u32; 5],
     /// A version of GLSL that overrules `#version`, and whether it is of OpenGL ES.
     pub glsl_source_version: Option<(u16, bool)>,
-    /// Negates the `y` of the position that HLSL writes, as Vulkan's axis points the other way from Direct3D's.
+    /// Negates the `y` of the position that HLSL or GLSL writes, as Vulkan's axis points the other way from Direct3D's.
     pub invert_y: bool,
     /// The version of HLSL.
     pub hlsl_version: HlslVersion,

@@ -120,8 +120,13 @@ impl Lowerer<'_> {
     }
 
     fn literals(&mut self, exprs: &[ExprId]) -> Outcome<Vec<u32>> {
-        let words =
-            exprs.iter().map(|&expr| self.value(expr).and_then(|value| self.literal_words(value, self.span(expr))));
+        let words = exprs.iter().map(|&expr| match self.ast[expr] {
+            Expr::String(text) => {
+                let padded = [self.text(text).as_bytes(), &[0; 4]].concat();
+                Ok(padded.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+            }
+            _ => self.value(expr).and_then(|value| self.literal_words(value, self.span(expr))),
+        });
         Ok(words.collect::<Outcome<Vec<_>>>()?.concat())
     }
 
@@ -172,8 +177,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn decorate_by_intrinsics(&mut self, qualifiers: Qualifiers, variable: Operand) -> Outcome<()> {
-        if let Some(intrinsic) = self.intrinsics_of(qualifiers, Intrinsic::OtherDecoration).first() {
-            bail!(intrinsic.span, "decorations with ids or strings are not supported");
+        if let Some(intrinsic) = self.intrinsics_of(qualifiers, Intrinsic::DecorateId).first() {
+            bail!(intrinsic.span, "`spirv_decorate_id` is not supported");
         }
         for intrinsic in self.intrinsics_of(qualifiers, Intrinsic::Decorate) {
             let (decoration, exprs) = self.led_by(intrinsic, "decoration", Decoration::from_u32)?;

@@ -53,6 +53,8 @@ pub struct Implicit {
 pub enum Sizing {
     /// The constant indices that it is used with.
     Use,
+    /// One element, as for a buffer's member that states no size and has others after it.
+    Single,
     Redeclared(u32),
     InputVertices,
     OutputVertices,

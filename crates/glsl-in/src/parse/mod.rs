@@ -85,7 +85,13 @@ impl Glsl<'_> {
         match self.word() {
             None => return self.parser.kind() == TokenKind::Struct,
             Some(Word::Qualifier(_)) => return self.parser.kind_at(next) != TokenKind::OpenParen,
-            Some(Word::Layout | Word::Precision | Word::Cooperative | Word::Intrinsic(_)) => return true,
+            Some(Word::Layout | Word::Precision | Word::Intrinsic(_)) => return true,
+            Some(Word::Cooperative) => {
+                let ends = |&at: &usize| {
+                    matches!(self.parser.kind_at(at), TokenKind::Greater | TokenKind::Semicolon | TokenKind::End)
+                };
+                return (next..).find(ends).is_some_and(|end| self.parser.kind_at(end + 1) != TokenKind::OpenParen);
+            }
             Some(_) => {}
         }
         let mut depth = 0usize;

@@ -275,7 +275,8 @@ impl Lowerer<'_> {
         let (name, scope) = (self.syntax[id].name, self.symbols.add_scope(self.context.scope, None));
         let entity = self.symbols.add(scope, name, id, 0, State::Declared);
         let mut around = std::iter::successors(Some(self.context.scope), |&scope| self.symbols.scopes[scope].parent);
-        let home = around.find(|&scope| self.symbols.scopes[scope].owner.is_none() && self.symbols.last(scope, name).is_some());
+        let home = around
+            .find(|&scope| self.symbols.scopes[scope].owner.is_none() && self.symbols.last(scope, name).is_some());
         self.symbols.entities[entity].home = home.unwrap_or(scope);
         Meaning::Functions(scope, name)
     }

@@ -50,7 +50,10 @@ impl Lowerer<'_> {
     pub(super) fn block(&mut self, block: &Block) -> Outcome<()> {
         let (layout, space) = (self.layout_qualifiers(block.qualifiers.layout)?, self.space_of(block.qualifiers)?);
         if layout.has(Key::Reference) {
-            return self.reference(block, &layout);
+            self.reference(block, &layout)?;
+            if block.instance.is_none() {
+                return Ok(());
+            }
         }
         let Some(fields) = block.members else { bail!(block.span, "only a buffer reference can be declared ahead") };
         if self.text(block.name).starts_with("gl_") {
@@ -133,10 +136,14 @@ impl Lowerer<'_> {
             this.check_precision(field.qualifiers.keywords, ty, span)?;
             if this.contents(ty).contains(Contents::UNSIZED) {
                 let element = this.builder.module.types.part(ty, 0).unwrap_or(ty);
-                if placements.len() + 1 < count || this.contents(element).contains(Contents::UNSIZED) {
+                let is_last = placements.len() + 1 == count;
+                if !is_last && this.profile.is_es || this.contents(element).contains(Contents::UNSIZED) {
                     bail!(span, "only the outer array of the last member can lack a size");
                 }
-                if !keywords.contains(Keywords::BUFFER) {
+                if !is_last {
+                    let length = this.implicit_length(Sizing::Single);
+                    ty = this.resized(ty, length);
+                } else if !keywords.contains(Keywords::BUFFER) {
                     ty = this.sized_by_use(ty, span)?;
                 }
             }
@@ -168,7 +175,7 @@ impl Lowerer<'_> {
                 (Space::Raw(StorageClass::ShaderRecordBufferKHR), Packing::Std430, &[ShaderRecord])
             }
             Space::Uniform => (space, Packing::Std140, &[Set, Binding]),
-            _ => (space, Packing::Std430, &[Set, Binding]),
+            _ => (space, Packing::Std430, &[Set, Binding, Key::Reference, Key::ReferenceAlign]),
         };
         layout.allow(&[&[Key::Packing, Majorness, Align], allowed].concat(), "this block")?;
         let (members, shape) = self.laid_out(block, fields, layout, usual)?;
@@ -178,7 +185,7 @@ impl Lowerer<'_> {
         let access = if space != Space::Storage || members.iter().all(is_read_only) {
             Access::Read
         } else {
-            access_of(keywords)
+            access_of(keywords - Keywords::WRITE_ONLY)
         };
         let ty = self.instance_type(block, members, false).and_then(|ty| self.resource_array(ty, instance.span))?;
         let is_bound = matches!(space, Space::Uniform | Space::Storage);
@@ -212,6 +219,8 @@ impl Lowerer<'_> {
             bail!(block.span, "this input or output cannot be a block");
         }
         let (mut next, mut capture) = (layout.get(Key::XfbOffset), None::<(u32, u32)>);
+        let usual_buffer = self.shader.capture_buffer;
+        self.shader.capture_buffer = layout.get(Key::XfbBuffer).unwrap_or(usual_buffer);
         let members = self.members(fields, |this, field, ty| {
             let (own, span, given) =
                 (this.layout_qualifiers(field.qualifiers.layout)?, field.declarator.span, field.qualifiers.keywords);
@@ -232,15 +241,13 @@ impl Lowerer<'_> {
             attributes.qualifiers = qualifiers_of(given | keywords - Keywords::PATCH - Keywords::PER_VERTEX);
             if let Some((_, end)) = this.capture(&own, next, ty, &mut attributes, span)? {
                 attributes.decorations.retain(|decoration| decoration.0 != ir::Decoration::Stream);
-                capture = Some((
-                    layout.get(Key::XfbBuffer).unwrap_or(this.shader.capture_buffer),
-                    end.max(capture.map_or(0, |known| known.1)),
-                ));
+                capture = Some((this.shader.capture_buffer, end.max(capture.map_or(0, |known| known.1))));
                 next = next.map(|_| end);
             }
             Ok((ty, attributes))
-        })?;
-        let ty = self.instance_type(block, members, true)?;
+        });
+        self.shader.capture_buffer = usual_buffer;
+        let ty = self.instance_type(block, members?, true)?;
         let operand = self.varying(
             keywords - (Keywords::VARYING - Keywords::PATCH - Keywords::PER_VERTEX - Keywords::PER_PRIMITIVE),
             layout,
@@ -309,11 +316,11 @@ impl Lowerer<'_> {
 
     fn reference(&mut self, block: &Block, layout: &LayoutQualifiers) -> Outcome<()> {
         layout.allow(
-            &[Key::Reference, Key::ReferenceAlign, Key::Packing, Key::Majorness, Key::Align],
+            &[Key::Reference, Key::ReferenceAlign, Key::Packing, Key::Majorness, Key::Align, Key::Set, Key::Binding],
             "a buffer reference",
         )?;
-        if !block.qualifiers.keywords.contains(Keywords::BUFFER) || block.instance.is_some() {
-            bail!(block.span, "a reference is a `buffer` block with no instance name");
+        if !block.qualifiers.keywords.contains(Keywords::BUFFER) {
+            bail!(block.span, "a reference must be a `buffer` block");
         }
         let declared = match self.scopes.find_innermost(block.name) {
             Some(&Symbol::Type(ty)) => self

@@ -256,6 +256,9 @@ impl Lowerer<'_> {
         let operand = match bare {
             "VertexID" if is_opengl => self.other_built_in("gl_VertexIndex", span)?,
             "InstanceID" if is_opengl => self.other_built_in("gl_InstanceIndex", span)?,
+            "FragColor" | "FragData" if self.profile.is_legacy() && self.stage == Stage::Fragment => {
+                self.legacy_output(name, bare == "FragData", span)?
+            }
             "HitTEXT" => self.other_built_in("gl_RayTmaxEXT", span)?,
             "in" | "out" | "MeshVerticesEXT" | "MeshPrimitivesEXT" => self.default_block(name, span)?,
             "WorkGroupSize" => return self.workgroup_size_constant(span),
@@ -275,6 +278,26 @@ impl Lowerer<'_> {
             },
         };
         Ok(self.remember(name, operand))
+    }
+
+    /// `gl_FragColor` or `gl_FragData`, which are plain outputs from location 0.
+    fn legacy_output(&mut self, name: Name, is_array: bool, span: Span) -> Outcome<Operand> {
+        let ty = if is_array { self.array_type(VEC4, Length::Runtime, span)? } else { VEC4 };
+        let operand = self.varying(Keywords::OUT, &LayoutQualifiers::default(), ty, name, span)?;
+        let global = self.globals.varyings.last().expect("it has just been added").global;
+        self.builder.module.globals[global].attributes.location = Some(0);
+        Ok(operand)
+    }
+
+    /// `layout(constant_id = …) gl_Max…;`
+    pub(super) fn specialize_limit(&mut self, name: Name, id: u32, span: Span) -> Outcome<()> {
+        if self.text(name).strip_prefix("gl_").and_then(limit).is_none() {
+            bail!(span, "only a built-in limit can be given a `constant_id` afterwards");
+        }
+        let default = self.built_in_variable(name, span)?;
+        let value = self.numbered_constant(name, id, default, span)?;
+        self.remember(name, value);
+        Ok(())
     }
 
     fn other_built_in(&mut self, text: &str, span: Span) -> Outcome<Operand> {

@@ -9,7 +9,7 @@ use polyshade_ir::{
 };
 
 use super::block::{Defaults, Loose, Referent};
-use super::{Key, LayoutQualifiers};
+use super::{Key, LayoutQualifiers, reference_keywords};
 use crate::ResourceClass;
 use crate::extensions::Features;
 use crate::lower::operand::{Form, Marks, Operand};
@@ -214,7 +214,7 @@ impl Lowerer<'_> {
         declarator: &Declarator,
     ) -> Outcome<Operand> {
         layout.allow(&[Key::ConstantId], "a plain global")?;
-        if keywords.intersects(Keywords::MEMORY) {
+        if keywords.intersects(Keywords::MEMORY) && !self.is_reference(ty) {
             bail!(declarator.span, "only images and buffers have memory qualifiers");
         }
         let (span, (ty, value)) = (declarator.span, self.initial_value(keywords, ty, declarator)?);
@@ -225,11 +225,7 @@ impl Lowerer<'_> {
             let default = default.ok_or_else(|| {
                 Failure::new(span, "`constant_id` applies only to a `const` scalar with a fixed value")
             })?;
-            if let Some(earlier) = self.globals.constant_ids.insert(id, span) {
-                return Err(Failure::new(span, format!("the `constant_id` {id} is used twice"))
-                    .note(earlier, "first used here"));
-            }
-            return Ok(Operand { form: Form::Value(self.specialization_constant(name, id, default, span)), ..default });
+            return self.numbered_constant(name, id, default, span);
         }
         if let Some(value) = value.filter(|value| keywords.contains(Keywords::CONST) && value.is_early()) {
             return Ok(value);
@@ -246,7 +242,8 @@ impl Lowerer<'_> {
             }
             None => {}
         }
-        Ok(self.qualify_global(global, keywords))
+        let operand = self.qualify_global(global, keywords - Keywords::MEMORY);
+        Ok(Operand { marks: operand.marks | Marks::of(reference_keywords(keywords)), ..operand })
     }
 
     /// Whether `value` is a constant expression that only SPIR-V cannot keep as one, as with floats of specialization
@@ -264,6 +261,16 @@ impl Lowerer<'_> {
                 .all(|global| self.builder.module.pointer_of(global).space == Space::Private),
         };
         (first..code.len()).all(is_constant)
+    }
+
+    /// A constant with `layout(constant_id = …)`.
+    pub(super) fn numbered_constant(&mut self, name: Name, id: u32, default: Operand, span: Span) -> Outcome<Operand> {
+        if let Some(earlier) = self.globals.constant_ids.insert(id, span) {
+            return Err(
+                Failure::new(span, format!("the `constant_id` {id} is used twice")).note(earlier, "first used here")
+            );
+        }
+        Ok(Operand { form: Form::Value(self.specialization_constant(name, id, default, span)), ..default })
     }
 
     pub(in crate::lower) fn specialization_constant(
@@ -346,7 +353,8 @@ impl Lowerer<'_> {
             }
             TypeKind::Image(Image { dimension: Dimension::Subpass, .. }) => {
                 self.need_stage(&[Stage::Fragment], span, "subpassInput")?;
-                if !layout.has(Key::Attachment) && !self.profile.has(Features::ANY_ATTACHMENT) {
+                let is_optional = self.profile.has(Features::ANY_ATTACHMENT) && self.builder.kind(ty) == kind;
+                if !layout.has(Key::Attachment) && !is_optional {
                     bail!(span, "a subpass input needs `layout(input_attachment_index = …)`");
                 }
                 (ResourceClass::Texture, Key::Attachment)
@@ -358,7 +366,7 @@ impl Lowerer<'_> {
             _ => bail!(span, "in Vulkan, `{}` cannot be a uniform", self.spell(ty)),
         };
         layout.allow(&[Key::Set, Key::Binding, Key::Location, extra], "this type")?;
-        if keywords.intersects(Keywords::MEMORY) && class != ResourceClass::Image {
+        if keywords.intersects(Keywords::MEMORY - Keywords::COHERENT) && class != ResourceClass::Image {
             bail!(span, "only images and buffers have memory qualifiers");
         }
         let ty = self.with_format(ty, layout.format.unwrap_or(TexelFormat::Unknown), access_of(keywords));
@@ -366,7 +374,8 @@ impl Lowerer<'_> {
         let global = self.add_global(name, ty, Space::Handle, span);
         self.builder.module.globals[global].attributes.input_attachment = layout.get(Key::Attachment);
         self.globals.resources.push((global, class, layout.get(Key::Set), layout.get(Key::Binding)));
-        Ok(self.qualify_global(global, keywords))
+        Ok(self
+            .qualify_global(global, if class == ResourceClass::Image { keywords } else { keywords - Keywords::MEMORY }))
     }
 
     /// An array of resources with no size is as long as its descriptors where they can be indexed freely.
@@ -376,6 +385,9 @@ impl Lowerer<'_> {
                 bail!(span, "Vulkan cannot bind an array of arrays");
             }
             TypeKind::Array(_, Length::Runtime) if !self.profile.has(Features::NON_UNIFORM) => {
+                if self.profile.is_es {
+                    bail!(span, "this array needs a size");
+                }
                 let length = self.implicit_length(Sizing::Use);
                 Ok(self.resized(ty, length))
             }

@@ -36,7 +36,21 @@ impl DefaultPrecision {
     }
 }
 
+/// The keywords of a variable that holds a reference. Accesses through it are volatile if it is that or `coherent`;
+/// the other memory qualifiers only promise something.
+fn reference_keywords(keywords: Keywords) -> Keywords {
+    let mut kept = keywords - Keywords::MEMORY;
+    kept.set(Keywords::VOLATILE, keywords.intersects(Keywords::COHERENT | Keywords::VOLATILE));
+    kept
+}
+
 impl Lowerer<'_> {
+    /// Whether `ty` is a buffer reference, or an array of them.
+    fn is_reference(&self, ty: Type) -> bool {
+        let types = &self.builder.module.types;
+        types.as_pointer(types.innermost(ty)).is_some()
+    }
+
     pub(super) fn declaration(&mut self, id: DeclId) -> Outcome<()> {
         match self.syntax.declarations[id] {
             Declaration::Variables(qualifiers, ty, declarators) => self.variables(qualifiers, ty, declarators),
@@ -121,10 +135,15 @@ impl Lowerer<'_> {
     }
 
     fn local(&mut self, qualifiers: Qualifiers, ty: Type, name: Name, declarator: &Declarator) -> Outcome<()> {
-        let (keywords, span) = (qualifiers.keywords, declarator.span);
+        let (mut keywords, span) = (qualifiers.keywords, declarator.span);
+        if keywords.intersects(Keywords::MEMORY) && self.is_reference(ty) {
+            keywords = reference_keywords(keywords);
+        }
         let allowed =
             Keywords::CONST | Keywords::PRECISION | Keywords::PRECISE | Keywords::NON_UNIFORM | Keywords::HINT;
-        if !allowed.contains(keywords) || !qualifiers.layout.is_empty() {
+        if !(allowed.contains(keywords) || allowed.contains(keywords - Keywords::VOLATILE) && self.is_reference(ty))
+            || !qualifiers.layout.is_empty()
+        {
             bail!(qualifiers.span, "a local variable cannot have these qualifiers");
         }
         self.check_precision(keywords, ty, span)?;
@@ -172,6 +191,9 @@ impl Lowerer<'_> {
         if contents.contains(Contents::OPAQUE) {
             bail!(span, "only a uniform or a parameter can be `{}`", self.spell(ty));
         }
+        if keywords.contains(Keywords::CONST) && !ty.is_numeric() && self.is_reference(ty) {
+            bail!(span, "a reference cannot be `const`");
+        }
         if let Some(initializer) = declarator.initializer {
             let value = self.initializer(initializer, ty)?;
             return Ok((value.ty, Some(Operand { marks: self.marks_for(keywords, ty) & Marks::OF_VALUES, ..value })));
@@ -203,17 +225,18 @@ impl Lowerer<'_> {
         let marks = self.marks_for(keywords, ty);
         let mut flags = if marks.contains(Marks::PRECISE) { Flags::PRECISE } else { Flags::empty() };
         let is_array = !ty.is_numeric() && matches!(self.builder.kind(ty), TypeKind::Array(..));
-        let operand = match value.filter(|_| !is_array && !self.writes.is_assigned(name)) {
-            // Without the copy it would count as a constant expression.
-            Some(value) if value.as_local().is_none() => {
-                Operand::value(self.builder.emit(Op::Copy, ty, &[value]), ty).marked(marks)
-            }
-            Some(value) => Operand::value(value, ty).marked(marks),
-            None => {
-                flags.set(Flags::RELAXED, marks.is_relaxed());
-                Operand::place(self.builder.variable(ty, value.unwrap_or_default()), ty, marks)
-            }
-        };
+        let operand =
+            match value.filter(|_| !is_array && !self.writes.is_assigned(name) && !marks.contains(Marks::VOLATILE)) {
+                // Without the copy it would count as a constant expression.
+                Some(value) if value.as_local().is_none() => {
+                    Operand::value(self.builder.emit(Op::Copy, ty, &[value]), ty).marked(marks)
+                }
+                Some(value) => Operand::value(value, ty).marked(marks),
+                None => {
+                    flags.set(Flags::RELAXED, marks.is_relaxed());
+                    Operand::place(self.builder.variable(ty, value.unwrap_or_default()), ty, marks)
+                }
+            };
         let made = if let Form::Place(place) = operand.form { place.pointer } else { operand.get() };
         self.builder.flag(made, flags);
         self.builder.name(made, name);
@@ -249,6 +272,9 @@ impl Lowerer<'_> {
     /// `invariant name;` or `precise name;`
     fn requalify(&mut self, qualifiers: Qualifiers, declarator: &Declarator) -> Outcome<()> {
         let (name, span) = (declarator.name.expect("it is a name"), declarator.span);
+        if let Some(id) = self.layout_qualifiers(qualifiers.layout)?.get(Key::ConstantId) {
+            return self.specialize_limit(name, id, span);
+        }
         if !(Keywords::INVARIANT | Keywords::PRECISE).contains(qualifiers.keywords) || !qualifiers.layout.is_empty() {
             bail!(qualifiers.span, "only `invariant` and `precise` can be added to a variable that is declared");
         }

@@ -2,7 +2,7 @@
 
 use polyshade_base::{HashMap, HashSet, Span};
 use polyshade_cfamily::{Failure, Outcome, bail};
-use polyshade_ir::{Attributes, Binding, Decoration, ExecutionMode, Space, Type, TypeKind};
+use polyshade_ir::{Attributes, Binding, Decoration, ExecutionMode, Qualifiers, Space, Type, TypeKind};
 
 use crate::lower::Lowerer;
 use crate::lower::declaration::Varying;
@@ -10,8 +10,11 @@ use crate::lower::declaration::Varying;
 /// More than any device has, and few enough to mark one by one.
 const LOCATIONS: u32 = 4096;
 
+/// What the variables in one location must agree on: being floats, their width, and their interpolation.
+type Sharing = (Option<(bool, u32)>, Qualifiers);
+
 /// For each direction, blend source and location, the components in use and the variable that has them.
-type Taken = HashMap<(bool, u32, u32), (u8, Type, Span)>;
+type Taken = HashMap<(bool, u32, u32), (u8, Sharing, Span)>;
 
 impl Lowerer<'_> {
     pub(super) fn finish_interface(&mut self) -> Outcome<()> {
@@ -133,11 +136,13 @@ impl Lowerer<'_> {
         if first + count > LOCATIONS {
             bail!(span, "the inputs or outputs need more than {LOCATIONS} locations");
         }
+        let interpolation = Qualifiers::FLAT | Qualifiers::LINEAR | Qualifiers::CENTROID | Qualifiers::SAMPLE;
+        let sharing =
+            (element.scalar().map(|scalar| (scalar.is_float(), scalar.bits())), attributes.qualifiers & interpolation);
         for location in first..first + count {
-            let (used, kind, other) = taken
-                .entry((is_input, attributes.blend_source.unwrap_or(0), location))
-                .or_insert((0, element.component(), span));
-            if *used & components != 0 || *kind != element.component() {
+            let (used, kind, other) =
+                taken.entry((is_input, attributes.blend_source.unwrap_or(0), location)).or_insert((0, sharing, span));
+            if *used & components != 0 || *kind != sharing {
                 return Err(
                     Failure::new(span, format!("the location {location} is already in use")).note(*other, "by this")
                 );

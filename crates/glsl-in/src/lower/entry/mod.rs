@@ -56,6 +56,7 @@ impl Shader {
     pub fn length_for(&self, source: Sizing) -> Option<u32> {
         match source {
             Sizing::Use => None,
+            Sizing::Single => Some(1),
             Sizing::Redeclared(count) => Some(count),
             Sizing::InputVertices => self.input_vertices,
             Sizing::OutputVertices => self.output_vertices,
@@ -379,7 +380,7 @@ impl Lowerer<'_> {
                     (Features::UNIFORM_CONTROL_FLOW, Some(ExecutionMode::SubgroupUniformControlFlowKHR))
                 }
                 "maximally_reconverges" => (Features::RECONVERGENCE, Some(ExecutionMode::MaximallyReconvergesKHR)),
-                _ => (Features::ATTRIBUTES, None),
+                _ => (Features::ATTRIBUTES | Features::UNIFORM_CONTROL_FLOW | Features::RECONVERGENCE, None),
             };
             self.need(features, span, "this attribute")?;
             mode.into_iter().for_each(|mode| self.shader.add_default(mode));
@@ -419,6 +420,15 @@ impl Lowerer<'_> {
                 self.shader.add_default(EarlyFragmentTests);
             }
             _ => {}
+        }
+        if self.profile.has(Features::COMPUTE_DERIVATIVES)
+            && self.stage == Stage::Compute
+            && !self.shader.has_derivative_groups()
+        {
+            bail!(
+                main,
+                "derivatives need `layout(derivative_group_quadsKHR) in;` or `layout(derivative_group_linearKHR) in;`"
+            );
         }
         let [x, y, z] = self.shader.sizes.map(|size| u64::from(size.unwrap_or(1)));
         let fits = if self.shader.has_any(&[DerivativeGroupQuadsKHR]) {

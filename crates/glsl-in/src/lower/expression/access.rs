@@ -21,7 +21,7 @@ impl Lowerer<'_> {
             let (address, referent) = (self.read(whole, span)?.get(), self.globals.references[&pointer.pointee]);
             whole = Operand {
                 alignment: referent.alignment.min(1 << 12) as u16,
-                ..Operand::place(address, pointer.pointee, referent.marks)
+                ..Operand::place(address, pointer.pointee, referent.marks | whole.marks & Marks::VOLATILE)
             };
         }
         match self.member_position(whole.ty, name) {
@@ -190,7 +190,7 @@ impl Lowerer<'_> {
                 bail!(span, "the index {number} is out of bounds for `{}`", self.spell(ty));
             }
             (Some(number), Some(implicit)) => implicit.used = implicit.used.max(number as u32 + 1),
-            (None, Some(implicit)) if implicit.source == Sizing::Use => {
+            (None, Some(implicit)) if matches!(implicit.source, Sizing::Use | Sizing::Single) => {
                 bail!(span, "this array needs a size before an index that is not constant can be used");
             }
             _ => {}

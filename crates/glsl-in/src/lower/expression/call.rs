@@ -1,9 +1,9 @@
 //! Calls: evaluates the arguments, and hands them to whatever is called.
 
-use polyshade_base::{Name, Span};
+use polyshade_base::{Diagnostic, Name, Span};
 use polyshade_cfamily::ast::{Expr, ExprId, List};
 use polyshade_cfamily::{Outcome, bail};
-use polyshade_ir::{Space, Type};
+use polyshade_ir::{Qualifiers, Space, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 use crate::lower::operand::{Form, Marks, Operand};
@@ -15,7 +15,7 @@ pub struct Argument {
     /// Its value, or its place where the callee may need that.
     pub operand: Operand,
     /// What the place held when the argument was evaluated, where a later argument may change it.
-    pub snapshot: Option<polyshade_ir::Value>,
+    pub snapshot: Option<Value>,
     pub span: Span,
 }
 
@@ -47,7 +47,10 @@ impl Lowerer<'_> {
         let (keeps_places, mut arguments) =
             (name.is_some_and(|name| self.writes.takes_places(name)), SmallVec::<[_; 4]>::new());
         for (position, &expr) in exprs.iter().enumerate() {
-            let (operand, span) = (self.expression(expr)?, self.span(expr));
+            let (mut operand, span) = (self.expression(expr)?, self.span(expr));
+            if operand.marks.contains(Marks::WRITE_ONLY) && !keeps_places {
+                self.let_be_read(&mut operand, span);
+            }
             arguments.push(match keeps_places {
                 true => Argument { operand, snapshot: self.snapshot(operand, &exprs[position + 1..], span)?, span },
                 false => Argument { operand: self.read(operand, span)?, snapshot: None, span },
@@ -84,6 +87,25 @@ impl Lowerer<'_> {
         }
     }
 
+    /// glslang lets an argument read a `writeonly` buffer, and shaders rely on it. The buffer then loses the qualifier.
+    #[cold]
+    fn let_be_read(&mut self, operand: &mut Operand, span: Span) {
+        let Some(global) = self.root_of(*operand).and_then(Value::as_global) else { return };
+        let module = &mut *self.builder.module;
+        let pointer = module.pointer_of(global);
+        if let (TypeKind::Struct(block), Space::Storage) =
+            (module.types.kind(module.types.innermost(pointer.pointee)), pointer.space)
+        {
+            let members =
+                module.types.structs[block].members.iter_mut().filter_map(|member| member.attributes.as_deref_mut());
+            members
+                .chain([&mut module.globals[global].attributes])
+                .for_each(|attributes| attributes.qualifiers -= Qualifiers::WRITE_ONLY);
+            self.diagnostics.push(Diagnostic::warning(span, "this reads a buffer that is `writeonly`"));
+            operand.marks -= Marks::WRITE_ONLY;
+        }
+    }
+
     /// `nonuniformEXT(expr)` and its like.
     fn qualified(&mut self, expr: ExprId, keyword: Keywords) -> Outcome<Operand> {
         let operand = self.expression(expr)?;
@@ -94,7 +116,7 @@ impl Lowerer<'_> {
         Ok(operand.marked(Marks::NON_UNIFORM))
     }
 
-    fn snapshot(&mut self, operand: Operand, later: &[ExprId], span: Span) -> Outcome<Option<polyshade_ir::Value>> {
+    fn snapshot(&mut self, operand: Operand, later: &[ExprId], span: Span) -> Outcome<Option<Value>> {
         let Form::Place(place) = operand.form else { return Ok(None) };
         let is_own = matches!(self.builder.pointer_of(place.pointer).space, Space::Function | Space::Private);
         if !is_own || !later.iter().any(|&expr| self.ast.exprs[expr].may_write) {
@@ -119,7 +141,7 @@ impl Lowerer<'_> {
     }
 
     /// Stores `value` in an `out` argument.
-    pub(in crate::lower) fn give(&mut self, argument: Argument, value: polyshade_ir::Value) -> Outcome<()> {
+    pub(in crate::lower) fn give(&mut self, argument: Argument, value: Value) -> Outcome<()> {
         let value = Operand::value(value, self.builder.type_of(value));
         let value = self.convert(value, argument.operand.ty, argument.span)?;
         self.write(argument.operand, value.get(), argument.span)

@@ -225,7 +225,10 @@ impl Lowerer<'_> {
             return self.check_value_size(ty, span).map(|()| Operand::value(self.builder.zero(ty), ty));
         }
         self.profile.require(Gate::since(420, Gate::NEVER), span, "an initializer list")?;
-        self.aggregate(ty, items.len(), span, |this, position, part| this.initializer(items[position], part))
+        self.aggregate(ty, items.len(), span, |this, position, part| match this.ast[items[position]] {
+            Expr::Initializers(inner) if inner.is_empty() => bail!(span, "`{{}}` can only initialize a whole variable"),
+            _ => this.initializer(items[position], part),
+        })
     }
 
     #[cold]

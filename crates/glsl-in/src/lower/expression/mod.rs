@@ -84,8 +84,10 @@ impl Lowerer<'_> {
             (Number::Integer(_), "s" | "S") => (Scalar::I16, Gate::with(Features::I16)),
             (Number::Integer(_), "us" | "US" | "uS" | "Us") => (Scalar::U16, Gate::with(Features::I16)),
             (Number::Float(..), "" | "f" | "F") => (Scalar::F32, Gate::OPEN),
-            (Number::Float(..), "lf" | "LF") => (Scalar::F64, Gate { desktop: 400, ..Gate::with(Features::F64) }),
-            (Number::Float(..), "hf" | "HF") => (Scalar::F16, Gate::with(Features::F16)),
+            (Number::Float(..), "lf" | "LF" | "lF" | "Lf") => {
+                (Scalar::F64, Gate { desktop: 400, ..Gate::with(Features::F64) })
+            }
+            (Number::Float(..), "hf" | "HF" | "hF" | "Hf") => (Scalar::F16, Gate::with(Features::F16)),
             _ => bail!(span, "this number cannot end in `{suffix}`"),
         };
         self.profile.require(gate, span, "a number of this type")?;

@@ -147,6 +147,9 @@ impl Lowerer<'_> {
             Form::Place(place) if self.builder.pointer_of(place.pointer).space == Space::Input => place,
             _ => bail!(input.span, "only an input, or a part of one, can be interpolated"),
         };
+        if place.components.is_some() && self.profile.is_es {
+            bail!(input.span, "GLSL ES cannot interpolate a swizzle");
+        }
         let ty = self.builder.pointer_of(place.pointer).pointee;
         if ty.is_matrix() || !ty.scalar().is_some_and(Scalar::is_float) {
             return Err(self.no_overload(call));

@@ -82,7 +82,7 @@ pub enum Lowering {
     Direct(Op),
     /// The same, with a literal after the first.
     WithLiteral(Op, Value),
-    /// The same, with its result converted to `int`.
+    /// The same, with its result converted to a signed integer.
     Counting(Op),
     /// The bits of the argument, as this scalar.
     Reinterpret(Scalar),
@@ -218,7 +218,12 @@ impl Lowerer<'_> {
             return Ok(if ty == Type::VOID { Operand::VOID } else { Operand::value(value, ty).marked(marks) });
         }
         let result = self.compute(op, ty, values, marks);
-        Ok(if matches!(lowering, Lowering::Counting(_)) { self.cast(result, Scalar::I32) } else { result })
+        Ok(match (lowering, t.scalar().map(Scalar::bits)) {
+            (Lowering::Counting(_), Some(8)) => self.cast(result, Scalar::I8),
+            (Lowering::Counting(_), Some(16)) => self.cast(result, Scalar::I16),
+            (Lowering::Counting(_), _) => self.cast(result, Scalar::I32),
+            _ => result,
+        })
     }
 
     pub(super) fn check_collective(&self, op: Op, t: Type, values: &[Value], call: Call) -> Outcome<()> {

@@ -93,6 +93,9 @@ impl Lowerer<'_> {
         let Some(&Expr::String(format)) = exprs.first().map(|&first| &self.ast[first]) else {
             bail!(span, "the first argument must be a string");
         };
+        if self.text(format).contains('\0') {
+            bail!(self.span(exprs[0]), "this string has a null character, or an escape with no digits");
+        }
         let mut operands = vec![Self::literal(format)];
         for &expr in &exprs[1..] {
             let value = self.value(expr)?;

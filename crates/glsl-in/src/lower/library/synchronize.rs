@@ -58,9 +58,11 @@ impl Lowerer<'_> {
         match (scalar, op) {
             (Scalar::I32 | Scalar::U32, _) => {}
             (Scalar::F32, Op::AtomicExchange) if is_texel => {}
-            (Scalar::I64 | Scalar::U64, _) => {
-                self.need(Features::ATOMIC_I64 | Features::IMAGE_I64, span, "an atomic operation on 64 bits")?
-            }
+            (Scalar::I64 | Scalar::U64, _) => self.need(
+                Features::ATOMIC_I64 | Features::IMAGE_I64 | Features::MEMORY_SCOPES,
+                span,
+                "an atomic operation on 64 bits",
+            )?,
             (_, Op::AtomicAnd | Op::AtomicOr | Op::AtomicXor | Op::AtomicCompareExchange) => {
                 return Err(self.no_overload(rest.call));
             }
@@ -164,6 +166,9 @@ impl Lowerer<'_> {
             }
         };
         self.end_arguments(rest)?;
+        if order.semantics.contains(Semantics::VOLATILE) {
+            bail!(call.span, "only an atomic operation can be volatile");
+        }
         match (barrier, waiting) {
             (Barrier::Split(opcode, own), Some(waiting)) => {
                 if order
@@ -171,6 +176,11 @@ impl Lowerer<'_> {
                     .intersects((Semantics::ACQUIRE | Semantics::RELEASE | Semantics::ACQUIRE_RELEASE) - own)
                 {
                     bail!(call.span, "arriving can only release, and waiting can only acquire");
+                }
+                if let &[_, _, memory, ordering] = call.arguments
+                    && (self.fixed_argument(memory)? == 0) != (self.fixed_argument(ordering)? == 0)
+                {
+                    bail!(call.span, "an order needs some kind of memory, and a kind of memory needs an order");
                 }
                 let ids =
                     [waiting as u32, order.scope as u32, order.semantics.bits()].map(|number| self.builder.u32(number));
