@@ -87,8 +87,7 @@ struct Nested { Pair pairs[2]; uint2 tail; };
     case 0: int declared;
     case 1: declared = 6;
     default: total += declared;
-    case 7: total += 1; break;
-    case 8: total = 100;
+    case 7: { total += 1; break; case 8: total = 100; }
     }
     CHECK(total == 7);
     CHECK(firstbithigh(one << 4) == 4 && firstbithigh(-one) == ~0u && firstbitlow(12 * one) == 2 && countbits(-one) == 32);

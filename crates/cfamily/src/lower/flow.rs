@@ -50,6 +50,11 @@ pub trait Lowering<'a>: Sized {
         false
     }
 
+    /// Whether the labels of a `switch` may be inside blocks, as in C.
+    fn has_labels_in_blocks(&self) -> bool {
+        false
+    }
+
     /// Whether the variables of a `for` loop outlive it, as in older HLSL.
     fn leaks_loop_variables(&self) -> bool {
         false
@@ -244,7 +249,8 @@ fn switch<'a>(lowering: &mut impl Lowering<'a>, hint: Hint, selector: Condition,
     let selector = lowering.selector(selector.value)?;
     let ty = lowering.builder().type_of(selector);
     let is_label = |id: &StmtId| matches!(ast[*id], Stmt::Label(_));
-    let body = &ast[body];
+    let mut flat = Vec::new();
+    let body = if lowering.has_labels_in_blocks() && open_blocks(ast, body, &mut flat) { &flat[..] } else { &ast[body] };
     for &id in &body[..body.iter().rposition(is_label).unwrap_or(0)] {
         if let Stmt::Declaration(declaration) = ast[id] {
             lowering.hoist(declaration);
@@ -281,6 +287,23 @@ fn switch<'a>(lowering: &mut impl Lowering<'a>, hint: Hint, selector: Condition,
     }
     lowering.builder().statement(Op::End, &[]);
     Ok(())
+}
+
+/// Appends `list` to `flat` without the braces of the blocks that hold labels, and says whether there are any labels.
+fn open_blocks(ast: &Ast, list: List<StmtId>, flat: &mut Vec<StmtId>) -> bool {
+    let mut has_labels = false;
+    for &id in &ast[list] {
+        let start = flat.len();
+        match ast[id] {
+            Stmt::Block(inner) if open_blocks(ast, inner, flat) => has_labels = true,
+            other => {
+                has_labels |= matches!(other, Stmt::Label(_));
+                flat.truncate(start);
+                flat.push(id);
+            }
+        }
+    }
+    has_labels
 }
 
 fn label<'a>(lowering: &mut impl Lowering<'a>, id: StmtId, ty: Type, seen: &mut HashSet<Value>) -> Outcome<Value> {

@@ -1,4 +1,4 @@
-// Intrinsics that are plain arithmetic.
+// Intrinsics that are plain arithmetic, and the flags of `Barrier`.
 
 float4 lit(float n_dot_l, float n_dot_h, float m) {
     return float4(1, max(n_dot_l, 0), n_dot_l < 0 || n_dot_h < 0 ? 0 : pow(n_dot_h, m), 1);
@@ -47,3 +47,6 @@ float2 __sample_position(uint count, uint index) {
     };
     return positions[index < count && count <= 16 ? count + index : 0] / 16.0f;
 }
+
+enum MEMORY_TYPE_FLAG { UAV_MEMORY = 1, GROUP_SHARED_MEMORY = 2, NODE_INPUT_MEMORY = 4, NODE_OUTPUT_MEMORY = 8, ALL_MEMORY = 15 };
+enum BARRIER_SEMANTIC_FLAG { GROUP_SYNC = 1, GROUP_SCOPE = 2, DEVICE_SCOPE = 4 };

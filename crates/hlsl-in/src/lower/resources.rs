@@ -135,7 +135,8 @@ impl Lowerer<'_> {
 
     /// The type of a resource as a value: a pointer, or for a buffer with a counter, a struct of two.
     pub(super) fn resource_value_type(&mut self, instance: Instance) -> Outcome<Type> {
-        let pointer = self.resource_pointer_type(instance, None)?;
+        let format = self.shared_format(instance)?;
+        let pointer = self.resource_pointer_type(instance, format)?;
         let pointer = self.builder.module.types.pointer(pointer);
         if !self.has_counter(instance) {
             return Ok(pointer);
@@ -145,6 +146,14 @@ impl Lowerer<'_> {
         let members = members.map(|(name, ty)| Member::new(self.intern(name), ty)).into();
         let name = self.intern("CountedBuffer");
         Ok(self.builder.module.types.add_struct(Struct { name, members, is_block: false, span: self.builder.span }))
+    }
+
+    /// The format that the declared textures of a type state, if they agree, so that a variable can hold them.
+    fn shared_format(&self, instance: Instance) -> Outcome<Option<TexelFormat>> {
+        let declared = self.resources.all.iter().filter(|it| self.types.object(self.types.innermost(it.ty).0) == Some(instance));
+        let mut formats = declared.filter_map(|it| it.decl).map(|decl| self.syntax.attribute(decl, Attr::ImageFormat).map(|it| self.stated_format(it)).transpose());
+        let first = formats.next().transpose()?.flatten();
+        Ok(first.filter(|_| formats.all(|format| format.is_ok_and(|format| format == first))))
     }
 
     fn counter_type(&mut self) -> Pointer {

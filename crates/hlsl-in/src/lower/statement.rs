@@ -151,6 +151,10 @@ impl<'a> Lowering<'a> for Lowerer<'a> {
         true
     }
 
+    fn has_labels_in_blocks(&self) -> bool {
+        true
+    }
+
     fn leaks_loop_variables(&self) -> bool {
         self.options.version == Version::V2016
     }

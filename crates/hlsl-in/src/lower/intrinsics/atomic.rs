@@ -107,3 +107,25 @@ pub fn barrier(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
     }
     Ok(Operand::void())
 }
+
+/// `Barrier`, whose flags `helpers.hlsl` names. A resource stands for all that can be written.
+pub fn flagged_barrier(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
+    let mut flags = [1; 2];
+    for (flags, &arg) in flags.iter_mut().zip(call.args) {
+        if !this.types.is_resource(arg.operand.ty) {
+            let value = this.arg_as(arg, Ty::UINT)?;
+            let Some(number) = this.builder.module.integer(value) else { return fail(arg.span, "these flags must be constant") };
+            *flags = number;
+        }
+    }
+    let ([kinds, semantics], mut memory) = (flags, MemorySemantics::empty());
+    memory.set(MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY, kinds & 1 != 0);
+    memory.set(MemorySemantics::WORKGROUP_MEMORY, kinds & 2 != 0);
+    let scope = if semantics & 4 != 0 { Scope::Device } else { Scope::Workgroup };
+    if semantics & 1 != 0 {
+        this.barrier(Op::ControlBarrier, scope, memory);
+    } else if !memory.is_empty() {
+        this.barrier(Op::MemoryBarrier, scope, memory);
+    }
+    Ok(Operand::void())
+}

@@ -115,6 +115,7 @@ impl Intrinsic {
 
             "AllMemoryBarrier" atomic::barrier, MemoryBarrier 0;
             "AllMemoryBarrierWithGroupSync" atomic::barrier, ControlBarrier 0;
+            "Barrier" atomic::flagged_barrier, 2;
             "DeviceMemoryBarrier" atomic::barrier, MemoryBarrier 0;
             "DeviceMemoryBarrierWithGroupSync" atomic::barrier, ControlBarrier 0;
             "GroupMemoryBarrier" atomic::barrier, MemoryBarrier 0;
