@@ -53,7 +53,7 @@ void main() {
         color = vec4(frame[0], frame[1]) * 0.5 + 0.5;
         break;
     case 7:
-        color = vec4(mod(block.uv, 0.3), block.corner / 4.0, gl_FragCoord.w * 0.5);
+        color = vec4(mod(block.uv, 0.3), block.corner / 4.0, gl_FragCoord.z);
         break;
     }
 }

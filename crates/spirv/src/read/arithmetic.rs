@@ -140,6 +140,12 @@ impl Reader<'_, '_> {
                 let product = self.builder.op(if op == Spv::SDot { Op::DotI4x8 } else { Op::DotU4x8 }, &operands);
                 self.conclude(product, ty)?
             }
+            (Spv::SDot | Spv::UDot | Spv::SUDot, &[left, right]) => {
+                let scalar = ty.scalar().ok_or_else(mistyped)?;
+                let operands = [self.signed_value(left, op != Spv::UDot)?, self.signed_value(right, op == Spv::SDot)?];
+                let operands = operands.map(|vector| self.convert(vector, scalar));
+                self.builder.emit(Op::Dot, ty, &operands)
+            }
             _ => return self.float_comparison(op, ids),
         }))
     }
