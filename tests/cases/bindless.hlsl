@@ -1,4 +1,4 @@
-//! {"stage": "compute", "entry": "main", "env": "vulkan1.2", "run": {"dispatch": [1, 1, 1],
+//! {"stage": "compute", "entry": "main", "env": "vulkan1.2", "targets": ["spv", "hlsl", "glsl"], "run": {"dispatch": [1, 1, 1],
 //!  "buffers": [{"binding": 0, "kind": "storage", "data": "u32:1,0,0,0"}, {"binding": 1, "kind": "storage", "size": 64},
 //!              {"binding": 2, "kind": "storage", "data": "u32:10,20,30,40"}, {"binding": 3, "kind": "storage", "size": 4}],
 //!  "expect": [{"binding": 0, "type": "u32", "values": [1, 0, 1]}]}}

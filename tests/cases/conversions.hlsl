@@ -1,4 +1,4 @@
-//! {"stage": "compute", "entry": "main", "env": "vulkan1.2", "run": {"dispatch": [1, 1, 1],
+//! {"stage": "compute", "entry": "main", "env": "vulkan1.2", "targets": ["spv", "hlsl", "glsl"], "run": {"dispatch": [1, 1, 1],
 //!  "buffers": [{"binding": 0, "kind": "storage", "data": "u32:1,0,0,0"}],
 //!  "expect": [{"binding": 0, "type": "u32", "values": [1, 0, 1]}]}}
 

@@ -76,7 +76,14 @@ fn count_laps(module: &mut Module, outline: &Outline, region: usize, limit: usiz
                 op @ (Op::And | Op::Or) if instruction.ty == Type::BOOL => {
                     let decides = |&operand: &Value| module.integer(operand) == Some((op == Op::Or).into());
                     let is_known = |operand: &Value| operand.as_constant().is_some();
-                    known.extend(operands.iter().copied().find(decides).or(operands.iter().all(is_known).then_some(operands[0])).map(|value| (at, value)));
+                    known.extend(
+                        operands
+                            .iter()
+                            .copied()
+                            .find(decides)
+                            .or(operands.iter().all(is_known).then_some(operands[0]))
+                            .map(|value| (at, value)),
+                    );
                     has_known_test |= operands.iter().any(is_known);
                 }
                 op if op.effect() == Effect::Pure => {

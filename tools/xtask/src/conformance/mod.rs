@@ -110,7 +110,10 @@ pub mod tests {
     /// Asserts that `cases` pass on the interpreter: as they are, optimized, and read back from each language.
     pub fn assert_interpreted(cases: &[Case]) {
         assert!(!cases.is_empty());
-        for (to, optimize) in [None, Some(Target::Spirv)].into_iter().flat_map(|to| [(to, false), (to, true)]) {
+        for (to, optimize) in [None, Some(Target::Spirv), Some(Target::Wgsl), Some(Target::Hlsl), Some(Target::Glsl)]
+            .into_iter()
+            .flat_map(|to| [(to, false), (to, true)])
+        {
             let route = Route { to, optimize, interpret: true, ..Route::default() };
             let taken: Vec<_> = cases.iter().filter(|case| route.takes(case)).cloned().collect();
             let failures = judge_all(&taken, route, NonZeroUsize::MIN);

@@ -78,7 +78,7 @@ mod tests {
 
     #[test]
     fn generated_programs_keep_their_results_on_every_route() {
-        for language in [Language::Wgsl, Language::Hlsl] {
+        for language in [Language::Wgsl, Language::Hlsl, Language::Glsl] {
             assert_interpreted(&(0..8).map(|seed| case(language, seed).unwrap()).collect::<Vec<_>>());
         }
     }
