@@ -250,7 +250,8 @@ fn switch<'a>(lowering: &mut impl Lowering<'a>, hint: Hint, selector: Condition,
     let ty = lowering.builder().type_of(selector);
     let is_label = |id: &StmtId| matches!(ast[*id], Stmt::Label(_));
     let mut flat = Vec::new();
-    let body = if lowering.has_labels_in_blocks() && open_blocks(ast, body, &mut flat) { &flat[..] } else { &ast[body] };
+    let body =
+        if lowering.has_labels_in_blocks() && open_blocks(ast, body, &mut flat) { &flat[..] } else { &ast[body] };
     for &id in &body[..body.iter().rposition(is_label).unwrap_or(0)] {
         if let Stmt::Declaration(declaration) = ast[id] {
             lowering.hoist(declaration);

@@ -24,7 +24,9 @@ const VULKAN: u8 = 1 << 5;
 fn parts_for(name: &str) -> u8 {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     match name {
-        "Barrier" | "lit" | "dst" | "msad4" | "dot2add" | "D3DCOLORtoUBYTE4" | "AddUint64" | "GetSamplePosition" => HELPERS,
+        "Barrier" | "lit" | "dst" | "msad4" | "dot2add" | "D3DCOLORtoUBYTE4" | "AddUint64" | "GetSamplePosition" => {
+            HELPERS
+        }
         "QuadAny" | "QuadAll" | "WaveMatch" => WAVE,
         "RayDesc" | "RAY_FLAG" => RAY,
         "RayQuery" => RAY | QUERY,

@@ -150,8 +150,11 @@ impl Lowerer<'_> {
 
     /// The format that the declared textures of a type state, if they agree, so that a variable can hold them.
     fn shared_format(&self, instance: Instance) -> Outcome<Option<TexelFormat>> {
-        let declared = self.resources.all.iter().filter(|it| self.types.object(self.types.innermost(it.ty).0) == Some(instance));
-        let mut formats = declared.filter_map(|it| it.decl).map(|decl| self.syntax.attribute(decl, Attr::ImageFormat).map(|it| self.stated_format(it)).transpose());
+        let declared =
+            self.resources.all.iter().filter(|it| self.types.object(self.types.innermost(it.ty).0) == Some(instance));
+        let mut formats = declared
+            .filter_map(|it| it.decl)
+            .map(|decl| self.syntax.attribute(decl, Attr::ImageFormat).map(|it| self.stated_format(it)).transpose());
         let first = formats.next().transpose()?.flatten();
         Ok(first.filter(|_| formats.all(|format| format.is_ok_and(|format| format == first))))
     }

@@ -1,6 +1,6 @@
 //! What is known of memory: which never changes, and when the rest may have.
 
-use polyshade_ir::{Access, Attributes, BuiltIn, Code, Module, Op, Qualifiers, Space, Value};
+use polyshade_ir::{Access, Attributes, BuiltIn, Code, Decoration, Module, Op, Qualifiers, Space, Value};
 
 /// Whether a load through `pointer` gives the same value throughout an invocation.
 pub fn is_immutable(module: &Module, code: &Code, mut pointer: Value) -> bool {
@@ -35,6 +35,7 @@ fn may_change(attributes: &Attributes) -> bool {
     };
     attributes.qualifiers.intersects(Qualifiers::VOLATILE | Qualifiers::COHERENT)
         || attributes.built_in.is_some_and(is_volatile)
+        || attributes.decorations.iter().any(|(decoration, _)| *decoration == Decoration::Aliased)
 }
 
 /// For each kind of memory, a number that changes whenever that memory may.

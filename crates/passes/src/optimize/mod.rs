@@ -16,7 +16,7 @@ mod unroll;
 
 pub use legalize::legalize;
 use polyshade_base::Arena;
-use polyshade_ir::{Flags, FunctionId, Module, Outline, Reach, Space, Value};
+use polyshade_ir::{ExecutionMode, Flags, FunctionId, Module, Outline, Reach, Space, Value};
 
 use self::inline::{Inliner, callees};
 use self::memory::Epochs;
@@ -41,6 +41,11 @@ struct Optimizer {
 ///
 /// It adds no kind of operation that a target may lack, except `Block` and exits of any depth.
 pub fn optimize(program: &mut Program) {
+    // The evaluator and the identities assume the usual rounding, and that a subnormal may be kept.
+    let mut modes = program.module.entry_points.iter().flat_map(|entry| &entry.modes);
+    if modes.any(|(mode, _)| matches!(mode, ExecutionMode::RoundingModeRTZ | ExecutionMode::DenormFlushToZero)) {
+        return;
+    }
     keep_interfaces(program.module);
     let mut optimizer = Optimizer::new(program);
     let module = &*program.module;

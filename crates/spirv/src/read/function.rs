@@ -236,7 +236,6 @@ impl<'w> Reader<'w, '_> {
             _ if self.has_raw_type(ty, operands) => return Ok(None),
             Spv::PtrAccessChain | Spv::InBoundsPtrAccessChain => self.offset_pointer(operands)?,
             Spv::ArrayLength => self.array_length(ty, operands)?,
-
             Spv::IsHelperInvocationEXT => self.builder.op(Op::IsHelper, &[]),
             Spv::CopyLogical => {
                 let value = self.value(*operands.first().ok_or_else(malformed)?)?;

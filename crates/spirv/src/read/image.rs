@@ -103,7 +103,7 @@ impl Reader<'_, '_> {
         if is_projected {
             self.project(&mut operands, image, position)?;
         }
-        self.read_extras(&mut operands, rest)?;
+        self.read_extras(&mut operands, image, rest)?;
         let (op, texel) = match op {
             ImageQueryLod => (Op::QueryLevel, Type::vector(Scalar::F32, 2)),
             ImageFetch | ImageRead => (Op::ImageLoad, Type::vector(image.scalar, 4)),
@@ -120,7 +120,7 @@ impl Reader<'_, '_> {
         let &[texture, position, texel, ref rest @ ..] = ids else { return Err(malformed()) };
         let ((image, mut operands), position) = (self.texture(texture)?, self.value(position)?);
         self.place(&mut operands, image, position)?;
-        self.read_extras(&mut operands, rest)?;
+        self.read_extras(&mut operands, image, rest)?;
         operands.texel = self.value(texel).map(|texel| self.convert(texel, image.scalar))?;
         let missing = 4 - self.builder.type_of(operands.texel).rows();
         if missing > 0 {
@@ -178,7 +178,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn read_extras(&mut self, operands: &mut ImageOperands, words: &[u32]) -> Result {
+    fn read_extras(&mut self, operands: &mut ImageOperands, image: Image, words: &[u32]) -> Result {
         let Some((&mask, ids)) = words.split_first() else { return Ok(()) };
         let mask = Mask::from_bits(mask).ok_or_else(|| fault("has an unknown image operand"))?;
         let values: Operands = self.values(ids)?;
@@ -195,6 +195,9 @@ impl Reader<'_, '_> {
                 Mask::SAMPLE => operands.sample = next()?,
                 Mask::MIN_LOD => operands.min_level = next()?,
                 Mask::MAKE_TEXEL_AVAILABLE | Mask::MAKE_TEXEL_VISIBLE => self.has_coherent_access |= next()?.is_some(),
+                Mask::SIGN_EXTEND | Mask::ZERO_EXTEND if image.scalar.is_signed() != (bit == Mask::SIGN_EXTEND) => {
+                    return Err(fault("gives its texel the other sign than its texture has, which is not supported"));
+                }
                 Mask::VOLATILE_TEXEL => self.has_coherent_access = true,
                 _ => {}
             }

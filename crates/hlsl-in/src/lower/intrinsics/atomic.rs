@@ -114,7 +114,9 @@ pub fn flagged_barrier(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
     for (flags, &arg) in flags.iter_mut().zip(call.args) {
         if !this.types.is_resource(arg.operand.ty) {
             let value = this.arg_as(arg, Ty::UINT)?;
-            let Some(number) = this.builder.module.integer(value) else { return fail(arg.span, "these flags must be constant") };
+            let Some(number) = this.builder.module.integer(value) else {
+                return fail(arg.span, "these flags must be constant");
+            };
             *flags = number;
         }
     }
