@@ -29,6 +29,9 @@ fn spirv(module: &mut Module, options: &Options) -> Result<Vec<u32>, Diagnostic>
         let requests = bindings::requests(&module.ir, &[]);
         bindings::apply(&mut module.ir, &requests, &choices, Numbering::Vulkan)?;
     }
+    if module.language == Language::Hlsl {
+        crate::clashes::warn(&module.ir, &mut module.report.diagnostics);
+    }
     polyshade_passes::prepare_for_spirv(&mut module.ir, &safety, options.optimize)?;
     let language = match module.language {
         Language::Wgsl => SourceLanguage::WGSL,

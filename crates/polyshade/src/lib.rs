@@ -21,6 +21,7 @@ mod back;
 mod binary;
 mod bindings;
 mod cfamily;
+mod clashes;
 mod front;
 mod includes;
 mod module;

@@ -1,6 +1,6 @@
 //! Assigns bindings as DXC does: first those of `vk::binding` and `register`, then the next free ones in order.
 
-use polyshade_base::{Diagnostic, HashMap};
+use polyshade_base::{HashMap, HashSet};
 use polyshade_cfamily::Outcome;
 use polyshade_cfamily::ast::DeclId;
 use polyshade_ir::{Binding, GlobalId};
@@ -24,10 +24,10 @@ pub enum Request {
     },
 }
 
-/// The bindings that are taken, and by what.
+/// The bindings that are taken.
 #[derive(Default)]
 struct Taken {
-    owners: HashMap<Binding, Option<ResourceId>>,
+    bindings: HashSet<Binding>,
     /// For each set, a number below which all are taken.
     floors: HashMap<u32, u32>,
 }
@@ -35,7 +35,7 @@ struct Taken {
 impl Taken {
     fn next(&mut self, set: u32) -> Binding {
         let floor = self.floors.entry(set).or_default();
-        while self.owners.try_insert(Binding { set, binding: *floor }, None).is_err() {
+        while !self.bindings.insert(Binding { set, binding: *floor }) {
             *floor += 1;
         }
         Binding { set, binding: *floor }
@@ -111,12 +111,13 @@ impl Lowerer<'_> {
             }
             if let Request::Exactly(binding) = self.resources.all[id].request {
                 previous = binding;
-                self.claim(id, binding, &mut taken);
+                taken.bindings.insert(binding);
+                self.set_binding(self.resources.all[id].variable, binding);
             }
             if let Some(attribute) = decl.and_then(|decl| self.syntax.attribute(decl, Attr::CounterBinding)) {
                 let number = self.within(ScopeId::global(), u32::MAX, |this| this.attribute_number(attribute, 0));
                 let binding = Binding { set: self.set_of(id), binding: self.report(number).unwrap_or(0) };
-                taken.owners.entry(binding).or_insert(None);
+                taken.bindings.insert(binding);
                 counters.insert(id, binding);
             }
         }
@@ -157,34 +158,6 @@ impl Lowerer<'_> {
     fn set_binding(&mut self, variable: Option<GlobalId>, binding: Binding) {
         if let Some(variable) = variable {
             self.builder.module.globals[variable].binding = Some(binding);
-        }
-    }
-
-    /// Gives `id` a stated binding, and warns if another resource that is used has it too.
-    fn claim(&mut self, id: ResourceId, binding: Binding, taken: &mut Taken) {
-        let variable = self.resources.all[id].variable;
-        self.set_binding(variable, binding);
-        let owner = taken.owners.entry(binding).or_default();
-        let Some(earlier) = variable.and_then(|_| owner.replace(id)) else { return };
-        let [first, second] = [earlier, id].map(|id| &self.resources.all[id]);
-        let objects = [first, second].map(|it| self.types.object(self.types.innermost(it.ty).0).map(|it| it.object));
-        if !matches!(
-            objects,
-            [Some(Object::Texture(_)), Some(Object::Sampler { .. })]
-                | [Some(Object::Sampler { .. }), Some(Object::Texture(_))]
-        ) {
-            let Binding { set, binding } = binding;
-            let message = format!(
-                "`{}` and `{}` share binding {binding} of set {set}",
-                self.text(first.name),
-                self.text(second.name)
-            );
-            let warning = Diagnostic::warning(second.span, message).note(first.span, "the other is declared here");
-            self.diagnostics.push(
-                warning.help(
-                    "Vulkan ignores a register's letter; `--shift t=100` or `[[vk::binding(N)]]` keeps them apart",
-                ),
-            );
         }
     }
 

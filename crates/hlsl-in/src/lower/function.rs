@@ -208,6 +208,7 @@ impl Lowerer<'_> {
                 this.build(job.id, |this| {
                     this.builder.draft.code.reserve(function.exprs().len() + 8);
                     this.require_all(job.decl)?;
+                    this.ignore_decorations(job.decl);
                     this.bind_parameters(job, &this.syntax[function.parameters])?;
                     statements(this, function.body.unwrap_or_default());
                     this.end_body(job)

@@ -55,7 +55,24 @@ impl Lowerer<'_> {
             let operands = operands.collect::<Outcome<_>>()?;
             decorations.push((self.enumerant(attribute, Decoration::from_u32)?, operands));
         }
+        for attribute in
+            self.syntax.attributes_of(decl).iter().filter(|it| it.kind == AttributeKind::Named(Attr::DecorateString))
+        {
+            let mut words = Vec::new();
+            for position in 1..self.ast[attribute.arguments].len() {
+                let terminated = [self.text(self.attribute_text(attribute, position)?).as_bytes(), &[0; 4]].concat();
+                words.extend(terminated.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+            }
+            decorations.push((self.enumerant(attribute, Decoration::from_u32)?, words));
+        }
         Ok(decorations)
+    }
+
+    /// Warns if `decl`, which SPIR-V may have nothing for, asks for a decoration.
+    pub(super) fn ignore_decorations(&mut self, decl: DeclId) {
+        if let Some(attribute) = self.syntax.attribute(decl, Attr::Decorate) {
+            self.warn(attribute.span, "only globals, fields, inputs and outputs are decorated, so this is ignored");
+        }
     }
 
     pub(super) fn storage_class(&mut self, attribute: &Attribute) -> Outcome<Space> {

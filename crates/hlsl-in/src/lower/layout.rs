@@ -2,7 +2,7 @@
 
 use polyshade_base::{HashMap, Span};
 use polyshade_cfamily::{Failure, Outcome, bail};
-use polyshade_ir::{Layout, LayoutKind, MemberLayout};
+use polyshade_ir::{Decoration, Layout, LayoutKind, MemberLayout};
 
 use super::Lowerer;
 use crate::BufferLayout;
@@ -170,6 +170,10 @@ impl Lowerer<'_> {
         if let Some(attribute) = self.syntax.attribute(decl, Attr::Offset) {
             let offset = self.within(super::ScopeId::global(), u32::MAX, |this| this.attribute_number(attribute, 0))?;
             return Ok(Some((offset, attribute.span, false)));
+        }
+        let decorations = self.within(super::ScopeId::global(), u32::MAX, |this| this.decorations(decl))?;
+        if let Some((_, operands)) = decorations.iter().find(|decoration| decoration.0 == Decoration::Offset) {
+            return Ok(operands.first().map(|&offset| (offset, self.syntax[decl].span, false)));
         }
         Ok(self.syntax.attributes_of(decl).iter().find_map(|attribute| match attribute.kind {
             AttributeKind::PackOffset(offset) => Some((offset, attribute.span, false)),

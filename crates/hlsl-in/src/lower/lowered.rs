@@ -2,12 +2,12 @@
 
 use polyshade_base::{Span, limits};
 use polyshade_cfamily::{Outcome, bail, fail};
-use polyshade_ir::{Access, Length, Member, Pointer, Space, Struct, Type, TypeKind};
+use polyshade_ir::{Access, Attributes, Decoration, Length, Member, Pointer, Space, Struct, Type, TypeKind};
 
-use super::Lowerer;
 use super::layout::Rules;
+use super::{Lowerer, ScopeId};
 use crate::syntax::Attr;
-use crate::types::{Instance, Kind, Object, RecordId, Traits, Ty};
+use crate::types::{Field, Instance, Kind, Object, RecordId, Traits, Ty};
 
 impl Lowerer<'_> {
     /// The IR's type for values of `ty`.
@@ -70,13 +70,25 @@ impl Lowerer<'_> {
             for index in 0..self.types.records[record].fields.len() {
                 let field = self.types.records[record].fields[index];
                 if field.member as usize == members.len() {
-                    members.push(Member::new(field.name, self.lowered(field.ty)?));
+                    members.push(self.member(field)?);
                 }
             }
             self.builder.module.types.add_struct(Struct { name, members, is_block: false, span })
         };
         self.types.set_lowered(ty, lowered);
         Ok(lowered)
+    }
+
+    pub(super) fn member(&mut self, field: Field) -> Outcome<Member> {
+        let mut member = Member::new(field.name, self.lowered(field.ty)?);
+        if let Some(decl) = field.decl.filter(|&decl| !self.syntax[decl].attributes.is_empty()) {
+            let mut decorations = self.within(ScopeId::global(), u32::MAX, |this| this.decorations(decl))?;
+            // An offset is part of the layout.
+            decorations.retain(|decoration| decoration.0 != Decoration::Offset);
+            member.attributes =
+                (!decorations.is_empty()).then(|| Box::new(Attributes { decorations, ..Attributes::default() }));
+        }
+        Ok(member)
     }
 
     /// The pointer to a `ty` at a device address.

@@ -200,6 +200,7 @@ impl Lowerer<'_> {
         if modifiers.contains(Modifiers::STATIC) {
             return self.local_static(id, ty, modifiers);
         }
+        self.ignore_decorations(id);
         if modifiers.contains(Modifiers::GROUPSHARED) {
             return fail(self.syntax[id].span, "only a global variable can be `groupshared`");
         }

@@ -4,7 +4,7 @@ use polyshade_base::{Arena, Name, handle};
 use polyshade_cfamily::ast::DeclId;
 use polyshade_cfamily::{Outcome, bail, fail};
 use polyshade_ir::spirv::StorageClass;
-use polyshade_ir::{Access, Global, Member, Pointer, Space, Struct, Value};
+use polyshade_ir::{Access, Global, Pointer, Space, Struct, Value};
 
 use super::layout::Rules;
 use super::resources::{Origin, ResourceId};
@@ -245,8 +245,7 @@ impl Lowerer<'_> {
             field.ty = self.stored_type(field.ty, field.modifiers.is_row_major(), rules);
         }
         let layout = self.struct_shape(&fields, rules)?.layout;
-        let members =
-            fields.iter().map(|field| Ok(Member::new(field.name, self.lowered(field.ty)?))).collect::<Outcome<_>>()?;
+        let members = fields.iter().map(|&field| self.member(field)).collect::<Outcome<_>>()?;
         let pointee = self.builder.module.types.add_struct(Struct { name, members, is_block: false, span });
         let pointer = self.builder.module.types.pointer(Pointer { pointee, space, access: Access::Read, layout });
         let global = self.builder.module.globals.push(Global::new(name, pointer, span));

@@ -43,11 +43,9 @@ fn two_rules_for_one_slot_are_an_error() {
         options.bindings.rules = vec!["0:0/sampler=1".parse().unwrap(), "0:0/texture=1".parse().unwrap()]
     });
     expect![[r#"
-        a.frag.hlsl:1:51: warning: `C` and `map` share binding 0 of set 0
-        a.frag.hlsl:1:9: note: the other is declared here
-        a.frag.hlsl:1:51: help: Vulkan ignores a register's letter; `--shift t=100` or `[[vk::binding(N)]]` keeps them apart
         a.frag.hlsl:1:84: error: `wrap` cannot be bound: the slot 1 that is chosen for it is taken
-    "#]].assert_eq(&translate("a.frag.hlsl", PIXEL, Target::Wgsl, &options));
+    "#]]
+    .assert_eq(&translate("a.frag.hlsl", PIXEL, Target::Wgsl, &options));
 }
 
 #[test]
