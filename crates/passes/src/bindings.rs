@@ -38,10 +38,22 @@ impl Added {
 pub enum Origin {
     /// What the source binds here.
     Bound(Binding),
+    /// One element of an array that the source binds here.
+    Element(Binding, u32),
     /// A texture and a sampler of the source.
     Pair(Binding, Binding),
     /// Something that the source does not bind.
     Added(Added),
+}
+
+impl Origin {
+    /// Where the source binds it, or its texture.
+    pub fn binding(self) -> Option<Binding> {
+        match self {
+            Self::Bound(own) | Self::Element(own, _) | Self::Pair(own, _) => Some(own),
+            Self::Added(_) => None,
+        }
+    }
 }
 
 /// The kinds of resource that targets number apart. Of two at one binding, the earlier kind keeps it.
@@ -335,7 +347,7 @@ impl Planner {
     }
 
     fn keep(&mut self, request: &Request) -> Option<Binding> {
-        let (Origin::Bound(own) | Origin::Pair(own, _)) = request.key.origin else { return None };
+        let own = request.key.origin.binding()?;
         let fits = u64::from(own.binding) + self.width(request) <= self.numbering.slots(request.key.kind);
         if self.numbering.has_sets() || own.set == 0 && fits { self.take(request, own) } else { None }
     }
@@ -353,10 +365,7 @@ impl Planner {
                 self.numbering == Numbering::OpenGl || start + width <= self.numbering.slots(request.key.kind);
             return self.take(request, Binding { set: 0, binding: u32::try_from(start).ok().filter(|_| is_within)? });
         }
-        let set = match request.key.origin {
-            Origin::Bound(own) | Origin::Pair(own, _) => own.set,
-            Origin::Added(_) => 0,
-        };
+        let set = request.key.origin.binding().map_or(0, |own| own.set);
         // After everything in its set, of any kind, so that the same numbers also serve as Vulkan's bindings.
         let in_set = self.taken.iter().filter(|(at, _)| at.1 == set);
         let slot = match u32::try_from(in_set.map(|(_, taken)| taken.end).max().unwrap_or(0)) {

@@ -96,14 +96,14 @@ struct Lowering {
     /// The open regions that can be broken from.
     breakable: Vec<usize>,
     open: Vec<usize>,
-    /// The region whose `End` or `Loop` marker was just passed, while its phis are.
-    after_marker: Option<(Op, usize)>,
+    /// The region whose `End` was just passed, while its phis are.
+    just_left: Option<usize>,
 }
 
 impl Lowering {
     fn plan(module: &polyshade_ir::Module, code: &Code, exits: Exits) -> Result<Self, Diagnostic> {
         let (regions, carriers) = Default::default();
-        let mut this = Self { exits, regions, carriers, breakable: Vec::new(), open: Vec::new(), after_marker: None };
+        let mut this = Self { exits, regions, carriers, breakable: Vec::new(), open: Vec::new(), just_left: None };
         this.find_regions(code);
         let mut depth = 0;
         for (index, instruction) in code.instructions().iter().enumerate() {
@@ -187,18 +187,14 @@ impl Lowering {
     }
 
     fn visit(&mut self, rewriter: &mut Rewriter, source: Source) -> Option<Value> {
-        if source.op != Op::Phi {
-            match self.after_marker.take() {
-                Some((Op::Loop, region)) => self.declare(rewriter, (Op::Continue, region)),
-                Some((_, region)) => self.carry_on(rewriter, source.code, region),
-                None => {}
-            }
+        if let Some(region) = self.just_left.take_if(|_| source.op != Op::Phi) {
+            self.carry_on(rewriter, source.code, region);
         }
         match source.op {
             op if op.opens_region() => Some(self.open_region(rewriter, source)),
             Op::End => {
                 let region = self.leave();
-                self.after_marker = Some((Op::End, region));
+                self.just_left = Some(region);
                 if self.regions[&region].is_wrapped {
                     rewriter.statement(Op::End, &[]);
                     if !self.regions[&region].results.is_empty() {
@@ -223,11 +219,12 @@ impl Lowering {
     }
 
     fn open_region(&mut self, rewriter: &mut Rewriter, source: Source) -> Value {
-        self.declare(rewriter, (Op::Break, source.index));
-        self.enter(source.code, source.index);
-        if source.op == Op::Loop {
-            self.after_marker = Some((Op::Loop, source.index));
+        for destination in self.regions[&source.index].crossings.clone() {
+            if self.crossed(source.code, destination).is_empty() {
+                self.declare(rewriter, destination);
+            }
         }
+        self.enter(source.code, source.index);
         if source.op != Op::Block && !self.regions[&source.index].is_wrapped {
             return rewriter.copy(source);
         }
@@ -240,6 +237,7 @@ impl Lowering {
         switch
     }
 
+    /// Declares the variables of the exits to `destination`, before the outermost region that they cross.
     fn declare(&mut self, rewriter: &mut Rewriter, destination: Destination) {
         let Some(carrier) = self.carriers.get_mut(&destination) else { return };
         let lowered = rewriter.bool(false);

@@ -21,7 +21,7 @@ pub struct BindingPlan {
 /// What is chosen for one resource. Parse it from `RESOURCE=SLOT` or `RESOURCE=FORMAT`.
 ///
 /// A resource is `SET:BINDING` as the source binds it, `SET:BINDING+SET:BINDING` for a texture with a sampler in
-/// OpenGL, or the name of an added buffer such as `push_constants`. `/KIND` after it picks one of the resources at
+/// OpenGL, `SET:BINDING[N]` for an element of an array in WGSL, or the name of an added buffer such as `push_constants`. `/KIND` after it picks one of the resources at
 /// that binding. A slot is `SET:BINDING`, or one number for a target that has no sets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -161,6 +161,10 @@ impl fmt::Display for Slot {
     }
 }
 
+fn number(text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| format!("`{text}` is not a number"))
+}
+
 impl FromStr for Resource {
     type Err = String;
 
@@ -170,7 +174,10 @@ impl FromStr for Resource {
         let origin = match (Added::ALL.iter().find(|added| added.name() == place), place.split_once('+')) {
             (Some(&added), _) => Origin::Added(added),
             (_, Some((texture, sampler))) => Origin::Pair(texture.parse::<Slot>()?.0, sampler.parse::<Slot>()?.0),
-            _ => Origin::Bound(place.parse::<Slot>()?.0),
+            _ => match place.strip_suffix(']').and_then(|place| place.split_once('[')) {
+                Some((array, index)) => Origin::Element(array.parse::<Slot>()?.0, number(index)?),
+                None => Origin::Bound(place.parse::<Slot>()?.0),
+            },
         };
         let kind_named = |name| {
             let known = || ResourceKind::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ");
@@ -178,7 +185,7 @@ impl FromStr for Resource {
             kind.ok_or_else(|| format!("`{name}` is not a kind of resource; those are {}", known()))
         };
         let kind = parts.next().map(kind_named).transpose()?;
-        let copy = parts.next().map_or(Ok(0), |copy| copy.parse().map_err(|_| format!("`{copy}` is not a number")))?;
+        let copy = parts.next().map_or(Ok(0), number)?;
         Ok(Self { origin, kind, copy })
     }
 }
@@ -187,6 +194,7 @@ impl fmt::Display for Resource {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self.origin {
             Origin::Bound(binding) => write!(formatter, "{}", Slot(binding))?,
+            Origin::Element(array, index) => write!(formatter, "{}[{index}]", Slot(array))?,
             Origin::Pair(texture, sampler) => write!(formatter, "{}+{}", Slot(texture), Slot(sampler))?,
             Origin::Added(added) => formatter.write_str(added.name())?,
         }

@@ -118,7 +118,7 @@ pub struct Options {
     pub invert_w: bool,
     /// Uses the language extensions of WGSL that not every browser has: immediates, and bounds on depth.
     pub wgsl_extensions: bool,
-    /// Gives WGSL's storage textures only the access that the shader uses.
+    /// Gives storage textures in WGSL and MSL only the access that the shader uses.
     pub narrow_access: bool,
     /// Accepts that points are drawn one pixel wide.
     pub lose_point_size: bool,

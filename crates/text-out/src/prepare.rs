@@ -49,7 +49,7 @@ bitflags::bitflags! {
         const HANDLE_ARGUMENTS = 1 << 7;
         /// Storage buffers are untyped bytes.
         const BYTE_BUFFERS = 1 << 8;
-        /// Storage textures must state a format.
+        /// Storage textures state their format or their access.
         const TEXEL_FORMATS = 1 << 9;
         /// Its compiler zeroes workgroup memory, and refuses constant expressions that fault.
         const WEBGPU_RULES = 1 << 10;
@@ -168,7 +168,7 @@ fn storage_textures(program: &Program, options: &Options) -> Vec<(GlobalId, Imag
                 _ => TexelFormat::Rgba32Float,
             };
         }
-        if (options.narrow_access && is_wgsl || format == TexelFormat::Unknown)
+        if (options.narrow_access && !matches!(options.language, Language::Glsl(_)) || format == TexelFormat::Unknown)
             && usages[id].is_read != usages[id].is_written
         {
             access = if usages[id].is_read { Access::Read } else { Access::Write };
@@ -219,5 +219,9 @@ fn lower_interface(
         interface::drop_point_size(program, options.lose_point_size)?;
     }
     interface::derive_built_ins(program, &profile.derived);
-    profile.flattens.map_or(Ok(Vec::new()), |keeps| interface::flatten(program, keeps))
+    let mut interfaces = profile.flattens.map_or(Ok(Vec::new()), |keeps| interface::flatten(program, keeps))?;
+    if matches!(options.language, Language::Wgsl | Language::Msl(_)) {
+        interface::join_components(program, &mut interfaces, options.language == Language::Wgsl);
+    }
+    Ok(interfaces)
 }

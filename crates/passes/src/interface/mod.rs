@@ -4,12 +4,14 @@ mod built_ins;
 mod conventions;
 mod derived;
 mod flatten;
+mod locations;
 
 pub use built_ins::{BuiltIns, split_built_ins};
 pub use conventions::{adjust_position, drop_point_size};
 pub use derived::derive_built_ins;
 pub(crate) use derived::first_bits;
 pub use flatten::{Interface, Varying, flatten};
+pub use locations::join_components;
 use polyshade_ir::{BuiltIn, GlobalId, Module, Pointer, Space};
 
 /// The built-in value that `global` is, if it lies in `space`.

@@ -11,6 +11,7 @@ pub(crate) mod padding;
 pub mod reshape;
 mod shapes;
 mod size;
+mod structs;
 pub mod words;
 
 use polyshade_base::Diagnostic;

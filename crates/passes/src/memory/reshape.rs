@@ -8,7 +8,7 @@ use polyshade_ir::{
     Value,
 };
 
-use super::shapes::{Form, Gaps, Packing, Request, ShapeId, Shapes};
+use super::shapes::{Form, Gaps, Packing, Placed, Request, ShapeId, Shapes};
 use super::{Memory, Relocation, atomics, relocate, safe_access, words};
 use crate::Program;
 
@@ -27,6 +27,7 @@ pub struct Rules {
 
 #[derive(Clone, Copy)]
 struct Place {
+    /// The pointer, or in a uniform buffer, perhaps the numbers themselves.
     pointer: Value,
     /// The shape of what the pointer points to; none where that moves at once.
     shape: Option<ShapeId>,
@@ -157,10 +158,38 @@ impl Reshaped {
             Form::Parts { element, is_wrapped } => (element_at(builder, base, index, is_wrapped), Some(element)),
             Form::Peeled { element, last } => (peeled_element(builder, base, index, last), Some(element)),
             Form::Members(ref members) => {
-                let (position, member) = members[builder.module.integer(index).unwrap_or(0) as usize];
-                let position = builder.u32(position);
-                (safe_access(builder, base, position), Some(member))
+                let Placed { position, shape, spread } = members[builder.module.integer(index).unwrap_or(0) as usize];
+                if spread == 0 {
+                    let position = builder.u32(position);
+                    return (safe_access(builder, base, position), Some(shape));
+                }
+                let load = |position| {
+                    let pointer = builder.access_at(base, position);
+                    builder.load(pointer)
+                };
+                let (parts, part): (Vec<_>, _) =
+                    ((position..position + spread).map(load).collect(), self.shapes.all[shape].ty);
+                let scalar = part.scalar().unwrap_or(Scalar::F32);
+                let ty = if part.is_scalar() {
+                    Type::vector(scalar, spread)
+                } else {
+                    Type::matrix(scalar, spread, part.rows())
+                };
+                (builder.emit(Op::Construct, ty, &parts), None)
             }
+            _ if builder.type_of(base).is_numeric() => match builder.module.integer(index) {
+                Some(number) => (
+                    builder.extract(
+                        base,
+                        (number as u32).min(builder.module.types.part_count(builder.type_of(base)).unwrap_or(1) - 1),
+                    ),
+                    None,
+                ),
+                None => {
+                    let ty = builder.module.types.part(builder.type_of(base), 0).expect("the value has parts");
+                    (builder.emit(Op::Index, ty, &[base, index]), None)
+                }
+            },
             _ => (safe_access(builder, base, index), None),
         }
     }
@@ -171,7 +200,7 @@ fn element_at(builder: &mut Builder, array: Value, index: Value, is_wrapped: boo
     if is_wrapped { builder.access_at(element, 0) } else { element }
 }
 
-/// The pointer to an element of a [`Form::Peeled`] array, which is only read, or to a copy of that element.
+/// The pointer to an element of a [`Form::Peeled`] array, which is only read, or else the element itself.
 fn peeled_element(builder: &mut Builder, array: Value, index: Value, last: u32) -> Value {
     let [leading, bare] = [0, 1].map(|member| builder.access_at(array, member));
     if let Some(number) = builder.module.integer(index) {
@@ -182,8 +211,7 @@ fn peeled_element(builder: &mut Builder, array: Value, index: Value, last: u32) 
         (builder.op(Op::Greater, &[index, before_last]), builder.op(Op::Min, &[index, before_last]));
     let earlier = element_at(builder, leading, within, true);
     let [bare, earlier] = [bare, earlier].map(|pointer| builder.load(pointer));
-    let element = builder.select(is_last, bare, earlier);
-    builder.variable(builder.type_of(element), element)
+    builder.select(is_last, bare, earlier)
 }
 
 fn transpose(builder: &mut Builder, matrix: Value) -> Value {
@@ -219,6 +247,7 @@ impl Memory for Reshaped {
     fn load(&mut self, builder: &mut Builder, place: Place) -> Option<Value> {
         let value = match *self.form(place.shape) {
             _ if place.column.is_some() => return None,
+            Form::Whole if builder.type_of(place.pointer).is_numeric() => place.pointer,
             Form::Whole => builder.load(place.pointer),
             Form::Atomic => builder.emit(Op::AtomicLoad, place.ty, &[place.pointer, relaxed(builder, place.pointer)]),
             Form::Transposed(rows) => {

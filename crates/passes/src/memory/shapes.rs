@@ -57,8 +57,17 @@ pub(super) enum Form {
     Peeled { element: ShapeId, last: u32 },
     /// As the transposed matrix.
     Transposed(ShapeId),
-    /// Each member has this index and this shape.
-    Members(Box<[(u32, ShapeId)]>),
+    /// Each member in a place of its own.
+    Members(Box<[Placed]>),
+}
+
+/// Where a member lies in the stand-in for its struct.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Placed {
+    pub position: u32,
+    pub shape: ShapeId,
+    /// Unless it is zero: over how many members of that shape its parts are spread.
+    pub spread: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -68,10 +77,10 @@ pub(super) struct Shape {
     pub form: Form,
     /// Whether the stand-in is the type itself.
     pub is_plain: bool,
-    size: u32,
-    align: u32,
+    pub size: u32,
+    pub align: u32,
     /// Whether it is an aggregate that ends inside a register, where HLSL's compilers disagree on what follows.
-    is_ragged: bool,
+    pub is_ragged: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -96,21 +105,23 @@ pub(super) struct Shapes {
     pub all: Arena<ShapeId, Shape>,
     pub gaps: Gaps,
     pub atomic_members: HashSet<(Type, usize)>,
+    /// The struct around each element, by the element, its own layout and the size inside.
+    pub wrappers: HashMap<(Type, Layout, u32), Type>,
     known: HashMap<Request, Option<ShapeId>>,
 }
 
-fn round_up(size: u32, align: u32) -> u32 {
+pub(super) fn round_up(size: u32, align: u32) -> u32 {
     size.div_ceil(align).saturating_mul(align)
 }
 
 impl Packing {
     /// The alignment of an array or a struct whose parts have `align`.
-    fn of_aggregate(self, align: u32) -> u32 {
+    pub(super) fn of_aggregate(self, align: u32) -> u32 {
         if matches!(self, Self::Std140 | Self::ConstantBuffer) { align.max(16) } else { align }
     }
 
     /// The first offset from `end` on at which the target would put `shape`.
-    fn place(self, end: u32, shape: &Shape) -> u32 {
+    pub(super) fn place(self, end: u32, shape: &Shape) -> u32 {
         let offset = round_up(end, shape.align);
         let straddles = self == Self::ConstantBuffer && offset % 16 + shape.size.min(16) > 16;
         if straddles { round_up(offset, 16) } else { offset }
@@ -262,114 +273,13 @@ impl Shapes {
     }
 
     /// The usual shape if it `fits`, or else the tight one if that does.
-    fn first_fit(&mut self, module: &mut Module, request: Request, fits: impl Fn(&Shape) -> bool) -> Option<ShapeId> {
+    pub fn first_fit(
+        &mut self,
+        module: &mut Module,
+        request: Request,
+        fits: impl Fn(&Shape) -> bool,
+    ) -> Option<ShapeId> {
         let mut attempt = |is_tight| self.of(module, Request { is_tight, ..request }).filter(|&id| fits(&self.all[id]));
         attempt(request.is_tight).or_else(|| attempt(true))
-    }
-
-    /// A struct of at least `size` bytes around `inner`.
-    pub fn wrap(&mut self, module: &mut Module, inner: ShapeId, size: u32, packing: Packing) -> Option<Shape> {
-        let shape = self.all[inner].clone();
-        let gaps = Vec::from_iter((shape.size < size).then_some(Gap { before: 1, start: shape.size, end: size }));
-        if shape.is_ragged && !gaps.is_empty() {
-            return None;
-        }
-        let (name, member) = (module.names.intern("Element"), Member::new(module.names.intern("value"), shape.ty));
-        let ty = module.types.add_struct(Struct { name, members: vec![member], is_block: false, span: Span::NONE });
-        let (size, members) = (size.max(shape.size), [MemberLayout { offset: 0, layout: shape.layout }].into());
-        let layout = module.layouts.intern(LayoutKind::Struct { size, members });
-        self.gaps.insert(ty, (layout, gaps));
-        let (form, align) = (Form::Members([(0, inner)].into()), packing.of_aggregate(shape.align));
-        Some(Shape { ty, layout, form, is_plain: false, size, align, is_ragged: shape.is_ragged })
-    }
-
-    fn members(&mut self, module: &mut Module, request: Request) -> Option<Shape> {
-        let Request { ty, packing, stride, .. } = request;
-        let count = module.types.members(ty).len();
-        let places = match module.layouts.kind(request.layout) {
-            LayoutKind::Struct { members, .. } => members.to_vec(),
-            _ => vec![MemberLayout { offset: 0, layout: Layout::NONE }; count],
-        };
-        let mut order: Vec<_> = (0..count).collect();
-        order.sort_by_key(|&index| places[index].offset);
-        let (mut chosen, mut gaps) = (Vec::with_capacity(count), Vec::new());
-        let (mut end, mut align, mut is_ragged) = (if count == 0 { 4 } else { 0 }, 1, false);
-        for (position, &index) in order.iter().enumerate() {
-            let MemberLayout { offset, layout } = places[index];
-            let is_atomic = request.is_atomic && self.atomic_members.contains(&(ty, index));
-            let part = module.types.members(ty)[index].ty;
-            let next = order.get(position + 1).map(|&next| (places[next].offset, module.types.members(ty)[next].ty));
-            let slot = Slot { packing, offset, next, stride, is_struct: module.types.as_struct(part).is_some() };
-            let room = if next.is_none() && stride == 0 {
-                super::size_of(module, ty, request.layout).saturating_sub(offset)
-            } else {
-                0
-            };
-            let room = if packing == Packing::WgslUniform && module.types.as_struct(part).is_none() { room } else { 0 };
-            let part = Request { ty: part, layout, is_atomic, is_block: false, stride: 0, room, ..request };
-            let id = self.first_fit(module, part, |shape| slot.fits(shape))?;
-            let shape = &self.all[id];
-            if packing != Packing::Unseen && packing.place(end, shape) != offset {
-                gaps.push(Gap { before: position, start: end, end: offset });
-            }
-            (end, align, is_ragged) = (offset.saturating_add(shape.size), align.max(shape.align), shape.is_ragged);
-            chosen.push(id);
-        }
-        let align = packing.of_aggregate(if count == 0 { 4 } else { align });
-        let size = round_up(end, align).max(stride);
-        let fills_register = packing == Packing::ConstantBuffer && request.is_tight && end < size;
-        if size > round_up(end, align) || fills_register {
-            gaps.push(Gap { before: count, start: end, end: size });
-            end = Some(size).filter(|_| !is_ragged)?;
-        }
-        let is_ragged = packing == Packing::ConstantBuffer && (is_ragged || end % 16 != 0);
-        let is_plain = gaps.is_empty() && order.is_sorted() && chosen.iter().all(|&id| self.all[id].is_plain);
-        let plain = Shape { ty, layout: request.layout, form: Form::Whole, is_plain: true, size, align, is_ragged };
-        if is_plain && !request.is_block {
-            return Some(plain);
-        }
-        let mut fork = module.types.as_struct(ty)?.clone();
-        let (mut members, mut layouts) = (vec![(0, chosen.first().copied()); count], Vec::new());
-        for (position, (&index, &id)) in order.iter().zip(&chosen).enumerate() {
-            fork.members[position] = Member { ty: self.all[id].ty, ..module.types.members(ty)[index].clone() };
-            layouts.push(MemberLayout { offset: places[index].offset, layout: self.all[id].layout });
-            members[index] = (position as u32, Some(id));
-        }
-        let (ty, layout) = (module.types.add_struct(fork), LayoutKind::Struct { size, members: layouts.into() });
-        let layout = if packing == Packing::Unseen { Layout::NONE } else { module.layouts.intern(layout) };
-        self.gaps.insert(ty, (layout, gaps));
-        let form = Form::Members(members.into_iter().filter_map(|(position, id)| Some((position, id?))).collect());
-        Some(Shape { ty, layout, form, is_plain: false, ..plain })
-    }
-}
-
-/// The room for one member.
-struct Slot {
-    packing: Packing,
-    offset: u32,
-    /// The offset and the type of the next member.
-    next: Option<(u32, Type)>,
-    /// The size that the struct must have, or zero.
-    stride: u32,
-    is_struct: bool,
-}
-
-impl Slot {
-    fn fits(&self, shape: &Shape) -> bool {
-        let Self { packing, offset, next, stride, .. } = *self;
-        let limit = next.map_or(if stride == 0 { u32::MAX } else { stride }, |(offset, _)| offset);
-        let end = offset.saturating_add(shape.size);
-        let is_allowed = match (packing, next) {
-            (Packing::Unseen, _) => return true,
-            (Packing::WgslUniform, _) if !shape.ty.is_numeric() => {
-                offset % 16 == 0 && (!self.is_struct || next.is_none() || round_up(end, 16) <= limit)
-            }
-            (Packing::ConstantBuffer, Some((_, next))) if shape.is_ragged => {
-                let is_small = next.scalar().is_some_and(|it| !next.is_matrix() && it.bytes() * next.rows() < 16);
-                end == limit && !is_small
-            }
-            _ => true,
-        };
-        is_allowed && packing.place(offset, shape) == offset && end <= limit && stride % shape.align == 0
     }
 }

@@ -238,11 +238,12 @@ impl Placer<'_> {
             set: numbering.has_sets().then_some(binding.set),
             index: binding.binding,
             sampler: if let Origin::Pair(_, sampler) = key.origin { Some(source_binding(sampler)) } else { None },
+            element: if let Origin::Element(_, element) = key.origin { Some(element) } else { None },
             entry_points: users.map(|(_, entry)| module.names[entry.name].into()).collect(),
         };
         // A variant of a texture or a sampler is declared where its original is.
-        let is_original = |&id: &GlobalId| match key.origin {
-            Origin::Bound(bound) | Origin::Pair(bound, _) if request.global.index() >= self.source.globals.len() => {
+        let is_original = |&id: &GlobalId| match key.origin.binding() {
+            Some(bound) if request.global.index() >= self.source.globals.len() => {
                 self.source.globals[id].span == global.span && self.source.globals[id].binding == Some(bound)
             }
             _ => id == request.global,

@@ -161,6 +161,9 @@ pub struct Slot {
     /// The sampler that OpenGL needs at the same unit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sampler: Option<SourceBinding>,
+    /// The element that goes there, of an array that the target must take apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub element: Option<u32>,
     /// The entry points that need it.
     pub entry_points: Vec<String>,
 }

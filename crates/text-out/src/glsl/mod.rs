@@ -9,7 +9,7 @@ mod words;
 use polyshade_base::Name;
 use polyshade_ir::{BuiltIn, GlobalId, Module, Op, Override, Pointer, Scalar, Space, Type, Value};
 use polyshade_passes::exits::Exits;
-use polyshade_passes::handles::{self, Samplers};
+use polyshade_passes::handles::{self, Offsets, Samplers};
 use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
@@ -68,7 +68,13 @@ pub(crate) fn profile(options: &Options, version: GlslVersion) -> Profile {
     Profile {
         expansions: &TABLES[usize::from(version.has(400, 310)) + usize::from(version.has(450, u32::MAX))],
         exits: Exits { break_loop: false, ..Exits::SPIRV },
-        handles: handles::Rules { samplers, has_depth_types: false, has_subpasses: is_vulkan, has_all_offsets: true },
+        handles: handles::Rules {
+            samplers,
+            has_depth_types: false,
+            has_subpasses: is_vulkan,
+            offsets: Offsets::All,
+            has_arrays: true,
+        },
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: true, has_blocks: true },
         built_ins: BuiltIns { integer, move_whole: false },
         derived: Vec::new(),
@@ -157,6 +163,7 @@ impl Dialect for Glsl {
         has_precise: true,
         has_untyped_integers: false,
         avoids_lone_case: false,
+        refuses_undefined: false,
         names_files: false,
         non_uniform: Some("nonuniformEXT"),
     };
@@ -178,7 +185,7 @@ impl Dialect for Glsl {
         false
     }
 
-    fn repeats_operands(_: Op) -> bool {
+    fn repeats_operands(&self, _: Op) -> bool {
         false
     }
 

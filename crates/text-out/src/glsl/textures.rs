@@ -69,8 +69,7 @@ fn integer(p: &mut Glsls, value: Value) {
 fn address(p: &mut Glsls, at: ImageOperands) {
     alone(p, at.image);
     emit!(p, ", ");
-    // The coordinate of a cube's texel counts the faces of all layers.
-    p.coordinate(Scalar::I32, &[at.coordinate, at.layer]);
+    p.texel_coordinate(Scalar::I32, at);
     integer(p, at.sample);
 }
 

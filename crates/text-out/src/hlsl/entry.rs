@@ -176,7 +176,13 @@ fn signature(p: &mut Hlsls, entry: &EntryPoint, varyings: &[Varying], space: Spa
         }
         let rows = if is_padded && attributes.built_in.is_none() { 4 } else { (first + ty.rows()).min(4) };
         ty = Type::vector(ty.scalar().unwrap_or(Scalar::F32), rows);
-        let qualifiers = p.interpolation(varying, entry.stage) | attributes.qualifiers & Qualifiers::INVARIANT;
+        let mut qualifiers = p.interpolation(varying, entry.stage) | attributes.qualifiers & Qualifiers::INVARIANT;
+        if attributes.built_in == Some(BuiltIn::BaryCoordNoPerspKHR) {
+            qualifiers |= Qualifiers::LINEAR;
+        }
+        if attributes.qualifiers.contains(Qualifiers::PER_VERTEX) {
+            p.fail("polyshade cannot write inputs for each vertex of a primitive as HLSL");
+        }
         let known = signature.members.iter().position(|member| member.semantic == semantic);
         signature.places.push((varying, known.unwrap_or(signature.members.len()), first));
         match known.map(|known| &mut signature.members[known]) {
@@ -278,6 +284,7 @@ fn system_value(p: &mut Hlsls, entry: &EntryPoint, built_in: BuiltIn) -> &'stati
         WorkgroupId => return "SV_GroupID",
         ViewIndex => ("SV_ViewID", ShaderModel::V6_1),
         BaryCoordKHR => ("SV_Barycentrics0", ShaderModel::V6_1),
+        BaryCoordNoPerspKHR => ("SV_Barycentrics1", ShaderModel::V6_1),
         ShadingRateKHR | PrimitiveShadingRateKHR => ("SV_ShadingRate", ShaderModel::V6_4),
         _ => {
             p.lacks(format_args!("system value like `{built_in:?}`"));

@@ -13,7 +13,7 @@ mod words;
 use polyshade_ir::{BuiltIn, Flags, GlobalId, Op, Override, Pointer, Scalar, Space, Type};
 use polyshade_passes::Safety;
 use polyshade_passes::exits::Exits;
-use polyshade_passes::handles::{self, Samplers};
+use polyshade_passes::handles::{self, Offsets, Samplers};
 use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
@@ -61,7 +61,8 @@ pub(crate) fn profile(options: &Options) -> Profile {
             samplers: Samplers::Split,
             has_depth_types: false,
             has_subpasses: false,
-            has_all_offsets: true,
+            offsets: Offsets::All,
+            has_arrays: true,
         },
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: true, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
@@ -111,6 +112,7 @@ impl Dialect for Hlsl {
         has_precise: true,
         has_untyped_integers: true,
         avoids_lone_case: true,
+        refuses_undefined: true,
         names_files: true,
         non_uniform: Some("NonUniformResourceIndex"),
     };
@@ -129,7 +131,7 @@ impl Dialect for Hlsl {
         (Op::AtomicLoad..=Op::AtomicXor).contains(&op)
     }
 
-    fn repeats_operands(op: Op) -> bool {
+    fn repeats_operands(&self, op: Op) -> bool {
         matches!(op, Op::PackHalf2x16 | Op::UnpackHalf2x16 | Op::QueryLevel)
     }
 

@@ -50,7 +50,7 @@ fn load(p: &mut Hlsls, at: ImageOperands, image: Image) {
             emit!(p, ".sample[", at.sample, ']');
         }
         emit!(p, '[');
-        p.coordinate(Scalar::U32, &[at.coordinate, at.layer]);
+        p.texel_coordinate(Scalar::U32, at);
         return emit!(p, ']');
     }
     emit!(p, ".Load(");
@@ -130,7 +130,8 @@ fn query(p: &mut Hlsls, it: Node, image: Image) {
         p.list(&["size.x", "size.y", "size.z"][..extents + usize::from(has_layers)], |p, &part| emit!(p, part));
         emit!(p, (has_levels(image) || image.multisampled).then_some(", size.w"), ");\n    return size;\n}\n");
     });
-    emit!(p, function, '(', it.operands[0], ", ");
+    let counts_faces = it.op == Op::ImageLayers && is_storage(image) && image.dimension == Dimension::Cube;
+    emit!(p, counts_faces.then_some('('), function, '(', it.operands[0], ", ");
     match it.operands.get(1).and_then(|level| level.present()) {
         Some(level) => p.converted(level, Scalar::U32),
         None => emit!(p, "0u"),
@@ -140,5 +141,5 @@ fn query(p: &mut Hlsls, it: Node, image: Image) {
         Op::ImageLayers => &"xyz"[extents.min(2)..=extents.min(2)],
         _ => "w",
     };
-    emit!(p, ").", part);
+    emit!(p, ").", part, counts_faces.then_some(" / 6u)"));
 }

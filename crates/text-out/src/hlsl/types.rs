@@ -90,7 +90,13 @@ fn texture(p: &mut Hlsls, image: Image, is_ordered: bool) {
         Dimension::D2 => "Texture2D",
         Dimension::D3 => "Texture3D",
         Dimension::Cube if format.is_none() => "TextureCube",
-        Dimension::Cube if !image.arrayed => "Texture2DArray",
+        Dimension::Cube => {
+            if image.arrayed {
+                "Texture2D"
+            } else {
+                "Texture2DArray"
+            }
+        }
         Dimension::Buffer => "Buffer",
         _ => return p.lacks("texture of this shape"),
     };

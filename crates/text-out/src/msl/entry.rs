@@ -6,7 +6,7 @@ use polyshade_ir::{
 use polyshade_passes::bindings::{Kind, Numbering};
 use polyshade_passes::interface::Varying;
 
-use super::{Msls, require, types};
+use super::{Msls, interpolants, require, types};
 use crate::MslVersion::*;
 use crate::print::{Interlock, Label, emit, has_mode};
 
@@ -27,13 +27,7 @@ pub(super) fn entry_point(p: &mut Msls, index: usize, label: Label) {
         emit!(p, "\n    ", ty, ' ', name, " [[stage_in]],");
         set_paths(p, name, &located, &members);
     }
-    for input in built_ins {
-        let ((attributes, ty), name) = (p.visit(input), p.namer.local(p.module.globals[input.global].name));
-        emit!(p, "\n    ", ty, ' ', name, ' ');
-        attribute(p, entry, input, attributes, Space::Input);
-        emit!(p, ',');
-        p.set_path(input.global, |p| emit!(p, name));
-    }
+    built_in_parameters(p, entry, &built_ins);
     let (resources, variables): (Vec<_>, Vec<_>) =
         globals.into_iter().partition(|&id| Kind::of(p.module, id).is_some());
     if p.dialect.options.argument_buffers {
@@ -51,6 +45,33 @@ pub(super) fn entry_point(p: &mut Msls, index: usize, label: Label) {
         emit!(p, "    ", ty, ' ', name, " = {};\n");
         set_paths(p, name, &interface.outputs, &members);
     }
+}
+
+fn built_in_parameters(p: &mut Msls, entry: &EntryPoint, inputs: &[Varying]) {
+    let (mut sample, mut position) = (None, None);
+    for &input in inputs {
+        let (attributes, ty) = p.visit(input);
+        match attributes.built_in {
+            Some(BuiltIn::SamplePosition) => position = Some(input.global),
+            // A Metal device is never part of a group.
+            Some(BuiltIn::DeviceIndex) => p.set_path(input.global, |p| emit!(p, "0u")),
+            built_in => {
+                let name = p.namer.local(p.module.globals[input.global].name);
+                emit!(p, "\n    ", ty, ' ', name, ' ');
+                attribute(p, entry, input, attributes, Space::Input);
+                emit!(p, ',');
+                p.set_path(input.global, |p| emit!(p, name));
+                sample = sample.or((built_in == Some(BuiltIn::SampleId)).then_some(name));
+            }
+        }
+    }
+    let Some(position) = position else { return };
+    let sample = sample.unwrap_or_else(|| {
+        let name = p.namer.fresh_local("sample_index");
+        emit!(p, "\n    uint ", name, " [[sample_id]],");
+        name
+    });
+    p.set_path(position, |p| emit!(p, "get_sample_position(", sample, ')'));
 }
 
 fn keyword(p: &mut Msls, entry: &EntryPoint) {
@@ -173,7 +194,9 @@ fn declare(
         for (&varying, &member) in varyings.iter().zip(&members) {
             let (attributes, ty) = p.visit(varying);
             if !is_clipping(attributes) {
-                emit!(p, "    ", ty, ' ', member, ' ');
+                emit!(p, "    ");
+                interpolants::ty(p, varying.global, ty);
+                emit!(p, ' ', member, ' ');
                 attribute(p, entry, varying, attributes, space);
                 emit!(p, ";\n");
             } else if varying.element == 0 {
@@ -189,22 +212,25 @@ fn set_paths(p: &mut Msls, variable: Label, varyings: &[Varying], members: &[Lab
     for (varying, &member) in varyings.iter().zip(members) {
         p.set_path(varying.global, |p| match is_clipping(&p.module.globals[varying.global].attributes) {
             true => emit!(p, variable, "._0_clip[", varying.element, ']'),
-            false => emit!(p, variable, '.', member),
+            false => {
+                emit!(p, variable, '.', member);
+                interpolants::read(p, varying.global);
+            }
         });
     }
 }
 
 fn attribute(p: &mut Msls, entry: &EntryPoint, varying: Varying, attributes: &Attributes, space: Space) {
     let (location, component) = (attributes.location.unwrap_or(0), attributes.component.filter(|&it| it > 0));
+    if attributes.qualifiers.contains(Qualifiers::PER_VERTEX) {
+        p.lacks("inputs for each vertex of a primitive");
+    }
     emit!(p, "[[");
     match (attributes.built_in, entry.stage, space) {
         (Some(built_in), ..) => match spelling(p, entry, built_in).filter(|_| varying.element == 0) {
             Some(spelling) => emit!(p, spelling),
             None => p.lacks(format_args!("built-in value like `{built_in:?}` in this place")),
         },
-        (_, Stage::Vertex, Space::Input) | (_, Stage::Fragment, Space::Output) if component.is_some() => {
-            p.lacks("attributes or colours that share a location");
-        }
         (_, Stage::Vertex, Space::Input) => emit!(p, "attribute(", location, ')'),
         (_, Stage::Fragment, Space::Output) => {
             emit!(p, "color(", location, ')');
@@ -212,7 +238,9 @@ fn attribute(p: &mut Msls, entry: &EntryPoint, varying: Varying, attributes: &At
         }
         _ => emit!(p, "user(locn", location, component.map(|_| '_'), component, ')'),
     }
-    let qualifiers = if space == Space::Input { p.interpolation(varying, entry.stage) } else { Qualifiers::empty() };
+    let is_pulled = p.dialect.interpolants.contains_key(&varying.global);
+    let qualifiers =
+        if space == Space::Input && !is_pulled { p.interpolation(varying, entry.stage) } else { Qualifiers::empty() };
     if qualifiers.contains(Qualifiers::FLAT) {
         emit!(p, ", flat");
     } else if !qualifiers.is_empty() {

@@ -4,15 +4,19 @@
 //! names. An array is a struct around a C array, so that it can be copied.
 
 mod entry;
+mod interpolants;
 mod operations;
 mod textures;
 mod types;
 mod words;
 
-use polyshade_ir::{BuiltIn, GlobalId, Op, Override, Pointer, Scalar, Space, Type, Value};
+use polyshade_base::HashMap;
+use polyshade_ir::{
+    BuiltIn, Dimension, GlobalId, Image, ImageClass, Op, Override, Pointer, Scalar, Space, Type, TypeKind, Value,
+};
 use polyshade_passes::Safety;
 use polyshade_passes::exits::Exits;
-use polyshade_passes::handles::{self, Samplers};
+use polyshade_passes::handles::{self, Offsets, Samplers};
 use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
@@ -47,6 +51,7 @@ pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
         space => space.is_host_visible().then_some(Packing::Metal),
     };
     let mut has = Features::OVERRIDES | Features::FALLTHROUGH | Features::POINT_SIZE | Features::HANDLE_ARGUMENTS;
+    has |= Features::TEXEL_FORMATS;
     has.set(Features::DEMOTE, msl.version >= MslVersion::V2_3);
     Profile {
         expansions: &EXPANSIONS,
@@ -55,7 +60,8 @@ pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
             samplers: Samplers::Split,
             has_depth_types: true,
             has_subpasses: false,
-            has_all_offsets: false,
+            offsets: Offsets::Sampling,
+            has_arrays: true,
         },
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: false, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
@@ -70,13 +76,17 @@ pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
 
 pub(crate) struct Msl {
     options: MslOptions,
+    /// Whether the texels of some cube are addressed, whose coordinate is mentioned twice.
+    has_cube_texels: bool,
+    /// The inputs that the shader interpolates itself, each with its spelling in the current entry point.
+    interpolants: HashMap<GlobalId, String>,
 }
 
 type Msls<'a> = Printer<'a, Msl>;
 
 impl Msl {
     pub fn new(options: MslOptions) -> Self {
-        Self { options }
+        Self { options, has_cube_texels: false, interpolants: HashMap::default() }
     }
 }
 
@@ -100,6 +110,7 @@ impl Dialect for Msl {
         has_precise: false,
         has_untyped_integers: false,
         avoids_lone_case: false,
+        refuses_undefined: false,
         names_files: true,
         non_uniform: None,
     };
@@ -117,8 +128,9 @@ impl Dialect for Msl {
         false
     }
 
-    fn repeats_operands(op: Op) -> bool {
+    fn repeats_operands(&self, op: Op) -> bool {
         matches!(op, Op::ImageSize | Op::QueryLevel)
+            || self.has_cube_texels && (Op::ImageLoad..=Op::TexelPointer).contains(&op)
     }
 
     fn ty(p: &mut Msls, ty: Type) {
@@ -179,6 +191,14 @@ impl Dialect for Msl {
             emit!(p, "!is_function_constant_defined(", given, ") ? ", declaration.default, " : ");
         }
         emit!(p, given, ";\n");
+    }
+
+    fn begin(p: &mut Msls) {
+        let is_cube = |kind| {
+            matches!(kind, TypeKind::Image(Image { dimension: Dimension::Cube, class: ImageClass::Storage(..), .. }))
+        };
+        p.dialect.has_cube_texels = p.module.types.declared().any(|ty| is_cube(p.module.types.kind(ty)));
+        interpolants::find(p);
     }
 
     fn header(p: &mut Msls) {

@@ -4,7 +4,7 @@ use polyshade_ir::{
     Flags, Layout, MemorySemantics, Op, Scalar, Scan, Scope, Space, Synchronization, Type, TypeKind, Value,
 };
 
-use super::{Msl, Msls, require, textures, types};
+use super::{Msl, Msls, interpolants, require, textures, types};
 use crate::MslVersion::*;
 use crate::print::{Dialect, Interlock, Level, Node, Spellings, emit};
 
@@ -59,6 +59,7 @@ pub(super) fn expression(p: &mut Msls, it: Node, level: Level) -> bool {
             require(p, V2_3, V2_3, "test for helper invocations");
             return false;
         }
+        op if (Op::InterpolateAtCentroid..=Op::InterpolateAtOffset).contains(&op) => interpolants::pull(p, it),
         op if op < Op::Sample => return false,
         op if op <= Op::ImageSize || op == Op::ImageLevels => textures::operation(p, it),
         op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => atomic(p, it),
@@ -247,11 +248,10 @@ fn barrier(p: &mut Msls, it: Node) {
     ];
     let flags: Vec<_> = kinds.into_iter().filter(|kind| semantics.contains(kind.0)).map(|kind| kind.1).collect();
     let flags = if flags.is_empty() { "mem_flags::mem_none".into() } else { flags.join(" | ") };
-    let mut later = p.code.instructions()[it.index + 1..].iter().map(|next| next.op);
     p.line();
     if it.op == Op::ControlBarrier && it.operands[1].payload() == Scope::Subgroup as usize {
         emit!(p, "simdgroup_barrier(", flags, ");\n");
-    } else if it.op == Op::ControlBarrier || later.find(|&op| op != Op::MemoryBarrier) == Some(Op::ControlBarrier) {
+    } else if it.op == Op::ControlBarrier || p.is_beside_control_barrier(it.index) {
         emit!(p, "threadgroup_barrier(", flags, ");\n");
     } else {
         require(p, V3_2, V3_2, "barrier that orders memory without waiting for the workgroup");

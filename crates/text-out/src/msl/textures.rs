@@ -52,15 +52,20 @@ fn unsigned(p: &mut Msls, value: Value) {
 
 fn address(p: &mut Msls, at: ImageOperands, image: Image) {
     if image.dimension == Dimension::Cube {
-        if p.inline(at.coordinate).is_some_and(|(op, _)| op == Op::Call) {
-            p.lacks("access to the texels of a cube at a coordinate that a call computes");
-        }
         let position = (at.coordinate, Level::Postfix);
         p.separate();
         emit!(p, "uint2(", position, ".xy), uint(", position, ".z)");
-        return if image.arrayed {
-            emit!(p, " % 6u, uint(", position, ".z) / 6u")
-        };
+        if image.arrayed {
+            emit!(
+                p,
+                " % 6u, uint(",
+                position,
+                ".z) / 6u + uint(",
+                at.layer.present().unwrap_or(Value::literal(0)),
+                ')'
+            );
+        }
+        return;
     }
     unsigned(p, at.coordinate);
     unsigned(p, at.layer);

@@ -66,7 +66,8 @@ impl<D: Dialect> Printer<'_, D> {
     pub fn float(&mut self, scalar: Scalar, lane: u64) {
         let (number, mut buffer) = (scalar.float(lane), zmij::Buffer::new());
         // The shortest form of the greatest `f32` lies above it, where compilers see an overflow.
-        let is_narrow = scalar != Scalar::F64 && number != f64::from(f32::MAX);
+        // That of one other comes out wrong where it is read as an `f64` first.
+        let is_narrow = scalar != Scalar::F64 && ![f32::MAX.to_bits(), 0x15ae_43fd].contains(&(lane as u32));
         self.out.push_str(if is_narrow { buffer.format_finite(number as f32) } else { buffer.format_finite(number) });
     }
 

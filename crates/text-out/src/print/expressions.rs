@@ -208,10 +208,11 @@ impl<D: Dialect> Printer<'_, D> {
             _ => (Level::Unary, Level::Unary),
         };
         if matches!(it.op, Op::And | Op::Or | Op::Xor) && self.logical_op(left) == Some(it.op) {
-            left_level = Level::Argument;
+            left_level = Level::Whole;
         }
         // In a list, WGSL would take `a < b, c > d` for a template.
-        let is_ambiguous = D::SYNTAX.is_wgsl && it.op == Op::Less && level == Level::Argument;
+        let is_ambiguous =
+            D::SYNTAX.is_wgsl && level == Level::Argument && (it.op == Op::Less || own == level && it.ty == Type::BOOL);
         self.wrapped(level > own || is_ambiguous, |p| {
             let narrow_right = p.narrowed(it.op, right);
             match narrow_right.map_or_else(|| p.narrowed(it.op, left), |_| None) {
@@ -293,10 +294,10 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     fn choice(&mut self, choice: Choice, level: Level) {
-        self.wrapped(level > Level::Argument, |p| match choice {
+        self.wrapped(level > Level::Argument || D::SYNTAX.is_wgsl && level == Level::Argument, |p| match choice {
             Choice::Logical(op, is_negated, condition, other) => {
                 let level =
-                    |p: &Self, value| if p.logical_op(value) == Some(op) { Level::Argument } else { Level::Comparison };
+                    |p: &Self, value| if p.logical_op(value) == Some(op) { Level::Whole } else { Level::Comparison };
                 p.condition(condition, is_negated, level(p, condition));
                 emit!(p, if op == Op::And { " && " } else { " || " }, (other, level(p, other)));
             }

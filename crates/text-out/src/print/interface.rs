@@ -93,6 +93,16 @@ impl<'a, D: Dialect> Printer<'a, D> {
         (number as u32, declaration.and_then(|it| it.id))
     }
 
+    /// Whether only memory barriers lie between the one at `index` and a control barrier.
+    pub fn is_beside_control_barrier(&self, index: usize) -> bool {
+        let (before, after) = self.code.instructions().split_at(index);
+        let is_other = |it: &&polyshade_ir::Instruction| it.op != Op::MemoryBarrier;
+        [before.iter().rfind(is_other), after.iter().find(is_other)]
+            .into_iter()
+            .flatten()
+            .any(|it| it.op == Op::ControlBarrier)
+    }
+
     /// Whether `value` is a constant whose bits are all zero.
     pub fn is_zero(&self, value: Value) -> bool {
         value.as_constant().is_some_and(|constant| self.module.constants.is_zero(constant))

@@ -71,6 +71,8 @@ pub(crate) struct Syntax {
     pub has_untyped_integers: bool,
     /// Whether a switch with one case is written as a loop that runs once.
     pub avoids_lone_case: bool,
+    /// Whether a variable that is never written needs a value.
+    pub refuses_undefined: bool,
     /// Whether `#line` takes the name of a file.
     pub names_files: bool,
     /// How an index that differs between invocations is marked.
@@ -91,7 +93,7 @@ pub(crate) trait Dialect: Sized {
     fn is_statement(op: Op) -> bool;
 
     /// Whether its spelling of `op` may mention an operand more than once.
-    fn repeats_operands(op: Op) -> bool;
+    fn repeats_operands(&self, op: Op) -> bool;
 
     fn ty(p: &mut Printer<Self>, ty: Type);
 

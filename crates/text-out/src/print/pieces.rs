@@ -1,6 +1,6 @@
 //! What can be appended to the text.
 
-use polyshade_ir::{Op, Type, Value};
+use polyshade_ir::{Dimension, ImageOperands, Op, Scalar, Type, Value};
 
 use super::{Dialect, Label, Level, Printer};
 
@@ -154,7 +154,7 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     /// One scalar or vector of `scalar` that holds the present ones among `parts`.
-    pub fn coordinate(&mut self, scalar: polyshade_ir::Scalar, parts: &[Value]) {
+    pub fn coordinate(&mut self, scalar: Scalar, parts: &[Value]) {
         let parts: smallvec::SmallVec<[Value; 4]> = parts.iter().filter_map(|part| part.present()).collect();
         if let [only] = parts[..] {
             return self.converted(only, scalar);
@@ -165,8 +165,17 @@ impl<D: Dialect> Printer<'_, D> {
         emit!(self, ')');
     }
 
+    /// The integer coordinate of a texel of a storage texture, in which the faces of all cubes are layers.
+    pub fn texel_coordinate(&mut self, scalar: Scalar, at: ImageOperands) {
+        if self.image_of(at.image).dimension != Dimension::Cube || !at.layer.is_some() {
+            return self.coordinate(scalar, &[at.coordinate, at.layer]);
+        }
+        let ty = Type::vector(scalar, 3);
+        emit!(self, ty, '(', at.coordinate, ") + ", ty, "(0, 0, 6 * int(", at.layer, "))");
+    }
+
     /// `value` converted to `scalar`, if it is another.
-    pub fn converted(&mut self, value: Value, scalar: polyshade_ir::Scalar) {
+    pub fn converted(&mut self, value: Value, scalar: Scalar) {
         let (from, to) = (self.type_of(value), self.type_of(value).with_scalar(scalar));
         match self.module.integer(value) {
             _ if from == to => emit!(self, value),

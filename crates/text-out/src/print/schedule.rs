@@ -274,7 +274,7 @@ impl<D: Dialect> Walk<'_, D> {
         let own = self.schedule.slots[index];
         let is_inline = own.role == Role::Inline;
         let statement = if is_inline && moves { own.last_use } else { index as u32 };
-        let times = if D::repeats_operands(self.code[index].op) {
+        let times = if self.dialect.repeats_operands(self.code[index].op) {
             2
         } else if is_inline {
             own.uses
@@ -369,7 +369,7 @@ impl<D: Dialect> Walk<'_, D> {
             matches!(self.effect_of(inner), Effect::Pure | Effect::Reads)
                 && !instruction.flags.contains(Flags::PRECISE)
                 && !D::is_statement(instruction.op)
-                && !D::repeats_operands(instruction.op)
+                && !self.dialect.repeats_operands(instruction.op)
                 && !(instruction.op == Op::Copy && D::SYNTAX.is_wgsl)
         };
         let found = choices::find(self.module, self.code, index, !D::SYNTAX.is_wgsl, is_expression);

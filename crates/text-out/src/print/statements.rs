@@ -121,6 +121,11 @@ impl<D: Dialect> Printer<'_, D> {
                         self.define(it.index, "var ");
                         self.value(value, Level::Whole);
                     }
+                    // HLSL's compilers refuse to store what they can prove undefined.
+                    None if D::SYNTAX.refuses_undefined && slot.link == 0 => {
+                        self.define(it.index, "var ");
+                        self.zero(self.held_type(it.index), Level::Whole);
+                    }
                     None => self.declare_result(it.index),
                 }
             }

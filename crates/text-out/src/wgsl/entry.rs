@@ -131,9 +131,6 @@ fn declare(p: &mut Wgsls, entry: &EntryPoint, varying: Varying, name: Label, ble
         if attributes.qualifiers.contains(Qualifiers::PER_VERTEX) {
             p.lacks("inputs for each vertex of a primitive");
         }
-        if attributes.component.is_some_and(|component| component > 0) {
-            p.lacks("inputs or outputs that share a location");
-        }
         emit!(p, "@location(", attributes.location.unwrap_or(0), ") ");
         if blends {
             p.dialect.direct("enable dual_source_blending");

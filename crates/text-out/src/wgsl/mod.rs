@@ -8,7 +8,7 @@ mod words;
 
 use polyshade_ir::{BuiltIn, GlobalId, Op, Override, Pointer, Scalar, Space, Type};
 use polyshade_passes::exits::Exits;
-use polyshade_passes::handles::{self, Samplers};
+use polyshade_passes::handles::{self, Offsets, Samplers};
 use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
@@ -48,7 +48,8 @@ pub(crate) fn profile(options: &Options) -> Profile {
             samplers: Samplers::Split,
             has_depth_types: true,
             has_subpasses: false,
-            has_all_offsets: false,
+            offsets: Offsets::SmallConstants,
+            has_arrays: false,
         },
         buffers: reshape::Rules { packing, has_atomic_types: true, has_struct_buffers: false, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
@@ -88,6 +89,7 @@ impl Dialect for Wgsl {
         has_precise: false,
         has_untyped_integers: false,
         avoids_lone_case: false,
+        refuses_undefined: false,
         names_files: false,
         non_uniform: None,
     };
@@ -105,7 +107,7 @@ impl Dialect for Wgsl {
         op == Op::AtomicCompareExchange
     }
 
-    fn repeats_operands(op: Op) -> bool {
+    fn repeats_operands(&self, op: Op) -> bool {
         op == Op::AtomicCompareExchange
     }
 

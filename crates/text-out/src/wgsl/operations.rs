@@ -114,12 +114,11 @@ pub(super) fn statement(p: &mut Wgsls, it: Node) -> bool {
     true
 }
 
-/// Every barrier of WGSL also waits for the workgroup, so a memory barrier joins the control barrier after it.
+/// Every barrier of WGSL also waits for the workgroup, so a memory barrier joins the control barrier beside it.
 fn barrier(p: &mut Wgsls, it: Node) {
     let semantics = Synchronization::from_operand(it.operands[0]).semantics;
     let waits = it.op == Op::ControlBarrier && it.operands[1].payload() != Scope::Subgroup as usize;
-    let mut later = p.code.instructions()[it.index + 1..].iter().map(|next| next.op);
-    if !waits && later.find(|&op| op != Op::MemoryBarrier) != Some(Op::ControlBarrier) {
+    if !waits && !p.is_beside_control_barrier(it.index) {
         return p.lacks("barrier that orders memory without waiting for the workgroup");
     }
     let barriers =

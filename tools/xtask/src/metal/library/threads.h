@@ -10,6 +10,7 @@ inline void threadgroup_barrier(mem_flags) {}
 inline void simdgroup_barrier(mem_flags) {}
 inline void atomic_thread_fence(mem_flags, memory_order, thread_scope) {}
 void discard_fragment();
+float2 get_sample_position(uint);
 
 template <class T> struct atomic { T held; };
 
