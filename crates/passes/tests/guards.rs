@@ -104,21 +104,21 @@ fn an_exit_from_two_loops_goes_by_a_flag() {
     check(
         "fn @f {; %0 = loop [safe]; loop [safe]; break %0; end; end; return; }",
         expect![[r#"
-        fn @f {
-          %breaking: ptr<function, bool> = variable false
-          %1 = loop [safe]
-            %2 = loop [safe]
-              store %breaking, true
-              break %2
-            end
-            %6: bool = load %breaking
-            if %6
-              break %1
-            end
-          end
-          return
-        }
-    "#]],
+            fn @f {
+              %0 = loop [safe]
+                %breaking: ptr<function, bool> = variable false
+                %2 = loop [safe]
+                  store %breaking, true
+                  break %2
+                end
+                %6: bool = load %breaking
+                if %6
+                  break %0
+                end
+              end
+              return
+            }
+        "#]],
     );
 }
 

@@ -23,7 +23,14 @@ struct Light {
     mat4 to_shadow;
 };
 
-layout(std140) uniform scene_block { uvec4 scene[33]; };
+layout(std140) uniform scene_block {
+    mat4 view_projection;
+    mat3 normal_matrix;
+    vec2 uv_turn_0;
+    vec2 uv_turn_1;
+    uint light_count;
+    Light lights[4];
+} scene;
 uniform highp sampler2DArrayShadow shadows_shadow_sampler;
 uniform highp sampler2D albedo_smooth_sampler;
 bool is_discarded = false;
@@ -47,8 +54,7 @@ uint count_ones_u32(uint a) {
 }
 
 float visibility(uint layer, vec3 world) {
-    uint _0 = min(layer, 3u) * 96u;
-    vec4 at = mat4(uintBitsToFloat(scene[_0 / 16u + 11u]), uintBitsToFloat(scene[_0 / 16u + 12u]), uintBitsToFloat(scene[_0 / 16u + 13u]), uintBitsToFloat(scene[_0 / 16u + 14u])) * vec4(world, 1.0);
+    vec4 at = scene.lights[min(layer, 3u)].to_shadow * vec4(world, 1.0);
     if (at.w <= 0.0 || abs(at.x) > at.w) {
         return 1.0;
     }
@@ -63,9 +69,8 @@ void main() {
     }
     vec3 normal = normalize(gl_FrontFacing ? surface.normal : -surface.normal);
     vec3 total = vec3(0.05);
-    for (uint i = 0u; i < min(scene[8].x, 4u); i++) {
-        uint _0 = min(i, 3u) * 96u;
-        Light light = Light(uintBitsToFloat(scene[_0 / 16u + 9u].xyz), uintBitsToFloat(scene[_0 / 16u + 9u].w), uintBitsToFloat(scene[_0 / 16u + 10u].xyz), mat4(uintBitsToFloat(scene[_0 / 16u + 11u]), uintBitsToFloat(scene[_0 / 16u + 12u]), uintBitsToFloat(scene[_0 / 16u + 13u]), uintBitsToFloat(scene[_0 / 16u + 14u])));
+    for (uint i = 0u; i < min(scene.light_count, 4u); i++) {
+        Light light = scene.lights[min(i, 3u)];
         switch (extract_bits_clamped_u32(surface.flags, i * 2u, 2u)) {
             case 0u: {
                 continue;

@@ -32,12 +32,16 @@ struct Light {
     row_major float4x4 to_shadow;
 };
 
-Light make_1(float3 _0, float _1, float3 _2, float4x4 _3) {
-    Light _0_whole = {_0, _1, _2, _3};
-    return _0_whole;
-}
+struct Scene {
+    row_major float4x4 view_projection;
+    row_major float3x3 normal_matrix;
+    float2 uv_turn_0;
+    float2 uv_turn_1;
+    uint light_count;
+    Light lights[4];
+};
 
-cbuffer scene_buffer : register(b0, space0) { uint4 scene[33]; };
+cbuffer scene_buffer : register(b0, space0) { Scene scene; };
 Texture2D<float4> albedo : register(t0, space1);
 SamplerState smooth_sampler : register(s1, space1);
 Texture2DArray<float> shadows : register(t2, space1);
@@ -55,8 +59,7 @@ uint extract_bits_clamped_u32(uint a, uint b, uint c) {
 }
 
 float visibility(uint layer, float3 world) {
-    uint _0 = min(layer, 3u) * 96u;
-    float4 at = mul(float4(world, 1.0f), float4x4(asfloat(scene[_0 / 16u + 11u]), asfloat(scene[_0 / 16u + 12u]), asfloat(scene[_0 / 16u + 13u]), asfloat(scene[_0 / 16u + 14u])));
+    float4 at = mul(float4(world, 1.0f), scene.lights[min(layer, 3u)].to_shadow);
     if (at.w <= 0.0f || abs(at.x) > at.w) {
         return 1.0f;
     }
@@ -73,13 +76,9 @@ fragment_main_output fragment_main(fragment_main_input inputs) {
     }
     float3 normal = normalize(inputs.is_front ? surface.normal : -surface.normal);
     float3 total = float3(0.05f, 0.05f, 0.05f);
-    for (uint i = 0u; ; i++) {
+    for (uint i = 0u; i < min(scene.light_count, 4u); i++) {
+        Light light = scene.lights[min(i, 3u)];
         bool continues = false;
-        if (i >= min(scene[8].x, 4u)) {
-            break;
-        }
-        uint _0 = min(i, 3u) * 96u;
-        Light light = make_1(asfloat(scene[_0 / 16u + 9u].xyz), asfloat(scene[_0 / 16u + 9u].w), asfloat(scene[_0 / 16u + 10u].xyz), float4x4(asfloat(scene[_0 / 16u + 11u]), asfloat(scene[_0 / 16u + 12u]), asfloat(scene[_0 / 16u + 13u]), asfloat(scene[_0 / 16u + 14u])));
         switch (extract_bits_clamped_u32(surface.flags, i * 2u, 2u)) {
             case 0u: {
                 continues = true;
@@ -98,23 +97,23 @@ fragment_main_output fragment_main(fragment_main_input inputs) {
             continue;
         }
     }
-    uint _1 = min(uint(countbits(surface.flags)), 3u);
-    float _2 = base[_1] * 0.5f;
-    switch (_1) {
+    uint _0 = min(uint(countbits(surface.flags)), 3u);
+    float _1 = base[_0] * 0.5f;
+    switch (_0) {
         case 0u: {
-            base.x = _2;
+            base.x = _1;
             break;
         }
         case 1u: {
-            base.y = _2;
+            base.y = _1;
             break;
         }
         case 2u: {
-            base.z = _2;
+            base.z = _1;
             break;
         }
         default: {
-            base.w = _2;
+            base.w = _1;
             break;
         }
     }

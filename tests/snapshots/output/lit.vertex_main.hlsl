@@ -14,7 +14,23 @@ struct vertex_main_output {
     nointerpolation uint4 flags : TEXCOORD4;
 };
 
-cbuffer scene_buffer : register(b0, space0) { uint4 scene[33]; };
+struct Light {
+    float3 direction;
+    float intensity;
+    float3 color;
+    row_major float4x4 to_shadow;
+};
+
+struct Scene {
+    row_major float4x4 view_projection;
+    row_major float3x3 normal_matrix;
+    float2 uv_turn_0;
+    float2 uv_turn_1;
+    uint light_count;
+    Light lights[4];
+};
+
+cbuffer scene_buffer : register(b0, space0) { Scene scene; };
 static uint instance;
 cbuffer first_index_buffer : register(b1, space0) { uint2 first_index; };
 
@@ -23,10 +39,10 @@ vertex_main_output vertex_main(vertex_main_input inputs) {
     instance = inputs.instance + first_index.y;
     uint instance_1 = instance;
     float3 world = inputs.position + float3(float(instance_1 % 8u), 0.0f, float(instance_1 / 8u));
-    outputs.position = mul(float4(world, 1.0f), float4x4(asfloat(scene[0]), asfloat(scene[1]), asfloat(scene[2]), asfloat(scene[3])));
+    outputs.position = mul(float4(world, 1.0f), scene.view_projection);
     outputs.world.xyz = world;
-    outputs.normal.xyz = mul(inputs.normal, float3x3(asfloat(scene[4].xyz), asfloat(scene[5].xyz), asfloat(scene[6].xyz)));
-    outputs.uv.xy = mul(inputs.uv, float2x2(asfloat(scene[7].xy), asfloat(scene[7].zw)));
+    outputs.normal.xyz = mul(inputs.normal, scene.normal_matrix);
+    outputs.uv.xy = mul(inputs.uv, float2x2(scene.uv_turn_0, scene.uv_turn_1));
     outputs.flags.x = instance_1;
     return outputs;
 }

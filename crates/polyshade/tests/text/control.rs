@@ -175,27 +175,24 @@ fn hlsl_never_continues_from_a_switch() {
         source,
         Target::Hlsl,
         expect![[r#"
-        void f(uint n) {
-            for (uint i = 0u; ; i++) {
-                bool continues = false;
-                if (i >= n) {
-                    break;
-                }
-                switch (i) {
-                    case 1u: {
-                        continues = true;
-                        break;
+            void f(uint n) {
+                for (uint i = 0u; i < n; i++) {
+                    bool continues = false;
+                    switch (i) {
+                        case 1u: {
+                            continues = true;
+                            break;
+                        }
+                        default: {
+                            break;
+                        }
                     }
-                    default: {
-                        break;
+                    if (continues) {
+                        continue;
                     }
-                }
-                if (continues) {
-                    continue;
                 }
             }
-        }
-    "#]],
+        "#]],
     );
 }
 

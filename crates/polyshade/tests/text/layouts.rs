@@ -158,23 +158,30 @@ fn a_layout_that_cannot_be_declared_becomes_words() {
         source,
         Target::Wgsl,
         expect![[r#"
-        struct main_output {
-            @location(0) main: vec3f,
-        }
+            struct main_output {
+                @location(0) main: vec3f,
+            }
 
-        @group(0) @binding(0) var<uniform> C: array<vec4u, 1>;
+            struct C_1 {
+                gain: f32,
+                tint_x: f32,
+                tint_y: f32,
+                tint_z: f32,
+            }
 
-        fn main_1() -> vec3f {
-            return bitcast<vec3f>(C[0].yzw) * bitcast<f32>(C[0].x);
-        }
+            @group(0) @binding(0) var<uniform> C: C_1;
 
-        @fragment
-        fn main() -> main_output {
-            var outputs: main_output;
-            outputs.main = main_1();
-            return outputs;
-        }
-    "#]],
+            fn main_1() -> vec3f {
+                return vec3f(C.tint_x, C.tint_y, C.tint_z) * C.gain;
+            }
+
+            @fragment
+            fn main() -> main_output {
+                var outputs: main_output;
+                outputs.main = main_1();
+                return outputs;
+            }
+        "#]],
     );
     hlsl(
         source,
