@@ -23,6 +23,16 @@ fn extend<'a>(grammar: &mut impl Grammar<'a>, first: ExprId, expr: Expr) -> Expr
 
 /// Parses an expression that stops at a comma.
 pub fn assignment<'a>(grammar: &mut impl Grammar<'a>) -> Outcome<ExprId> {
+    // Most arguments and indices are one token, which need not pass through each level of precedence.
+    let parser = grammar.parser();
+    if matches!(parser.kind(), TokenKind::Identifier | TokenKind::Number)
+        && matches!(
+            parser.kind_at(parser.at + 1),
+            TokenKind::Comma | TokenKind::CloseParen | TokenKind::CloseBracket | TokenKind::Semicolon
+        )
+    {
+        return primary(grammar);
+    }
     let place = conditional(grammar)?;
     let kind = grammar.parser().kind();
     let op = BinaryOp::of_assignment(kind);

@@ -1,19 +1,18 @@
 //! The IR's functions: one for each way in which a function of the source is called.
 
-use polyshade_base::{Arena, Handle, HashMap, Span};
-use polyshade_cfamily::ast::{DeclId, Expr};
+use polyshade_base::{Arena, Handle, HashMap, HashSet, Span};
+use polyshade_cfamily::ast::DeclId;
 use polyshade_cfamily::lower::statements;
-use polyshade_cfamily::{Failure, Outcome, bail};
+use polyshade_cfamily::{Outcome, bail};
 use polyshade_ir::{Flags, Function, FunctionId, Op, Type, Value};
 use smallvec::SmallVec;
 
-use super::deduce::Deduction;
 use super::overload::{Parameter, Signature, SignatureId};
 use super::resources::ResourceId;
 use super::symbols::Entity;
 use super::{EntityId, Lowerer, Meaning, Operand, Repr, ScopeId};
-use crate::syntax::{DeclKind, Modifiers};
-use crate::types::{Argument, Traits, Ty};
+use crate::syntax::Modifiers;
+use crate::types::{Traits, Ty};
 
 /// Expressions in all the functions of a module together, which templates and resources can multiply.
 const LOWERED_EXPRS: usize = 1 << 22;
@@ -72,7 +71,7 @@ pub struct Functions {
     instances: HashMap<(EntityId, Passings), FunctionId>,
     queue: Vec<Job>,
     /// The definitions that have an instance, if unreached ones are to be checked.
-    lowered: polyshade_base::HashSet<DeclId>,
+    pub lowered: HashSet<DeclId>,
     lowered_exprs: usize,
     pub has_precise: bool,
 }
@@ -278,119 +277,6 @@ impl Lowerer<'_> {
     pub(super) fn mark_precise(&mut self, value: Value) {
         self.functions.has_precise = true;
         self.builder.flag(value, Flags::PRECISE);
-    }
-
-    /// The declaration that has the body of a function, and the scope of its names.
-    fn definition(&mut self, signature: Signature, span: Span) -> Outcome<(DeclId, ScopeId)> {
-        let entity = self.symbols.entities[signature.entity];
-        let name = self.syntax[entity.decl].name;
-        let has_body = |this: &Self, decl| this.syntax.function(decl).is_some_and(|function| function.body.is_some());
-        let extras = if entity.origin.is_some() || !has_body(self, entity.decl) {
-            self.symbols.extras.get(&name).cloned()
-        } else {
-            None
-        };
-        for (decl, outer) in extras.into_iter().flatten() {
-            if let Some(scope) = has_body(self, decl).then(|| self.defines(decl, outer, signature)).flatten() {
-                return Ok((decl, scope));
-            }
-        }
-        if has_body(self, entity.decl) {
-            return Ok((entity.decl, entity.scope));
-        }
-        for other in self.symbols.all(entity.home, name).collect::<SmallVec<[_; 4]>>() {
-            let decl = self.symbols.entities[other].decl;
-            if let Some(scope) = has_body(self, decl).then(|| self.defines(decl, entity.home, signature)).flatten() {
-                return Ok((decl, scope));
-            }
-        }
-        let failure = Failure::new(span, format!("`{}` is declared but never defined", self.text(name)));
-        Err(failure.note(self.syntax[entity.decl].span, "it is declared here"))
-    }
-
-    /// The scope for the body of `id`, which stands in `outer`, if it defines or specializes `signature`.
-    fn defines(&mut self, id: DeclId, outer: ScopeId, signature: Signature) -> Option<ScopeId> {
-        let (decl, entity) = (&self.syntax[id], self.symbols.entities[signature.entity]);
-        let own = entity.origin.map_or(&[][..], |(_, arguments)| arguments.of(&self.symbols.arguments)).to_vec();
-        let head = &self.syntax[decl.template.unwrap_or_default()];
-        let scope = match (decl.owner, self.symbols.scopes[entity.home].owner) {
-            (Some(owner), Some(ty))
-                if matches!(self.ast[owner], Expr::Instance(..)) && !head.is_empty() && own.is_empty() =>
-            {
-                let mut deduction = Deduction::new(head);
-                self.within(outer, u32::MAX, |this| this.deduce(owner, Argument::Type(ty), &mut deduction))
-                    .then_some(())?;
-                self.bind(id, entity.home, &deduction.arguments, decl.span).ok()?.0
-            }
-            _ if decl.template.is_some_and(|head| head.is_empty()) => entity.home,
-            _ if head.len() != own.len() => return None,
-            _ if head.is_empty() => entity.home,
-            _ => self.bind_all(id, entity.home, &own, decl.span).ok()?,
-        };
-        let DeclKind::Function(function) = decl.kind else { return None };
-        self.within(scope, decl.position, |this| {
-            (decl.owner.map_or(Ok(outer), |owner| this.scope_of(owner)).ok()? == entity.home).then_some(())?;
-            let written =
-                this.template_arguments(decl.specializes.unwrap_or_default(), &mut Modifiers::empty()).ok()?;
-            let other = this.resolve_signature(signature.entity, function).ok()?;
-            let other = this.functions.signatures[other];
-            (own.starts_with(&written)
-                && this.have_same_parameters(signature, other)
-                && other.result == signature.result)
-                .then_some(scope)
-        })
-    }
-
-    /// Lowers the functions that nothing calls, for their errors.
-    pub(super) fn check_unreached(&mut self) {
-        let mut next = 0;
-        while next < self.symbols.entities.len() && !self.diagnostics.is_full() {
-            let id = EntityId::new(next);
-            let Entity { decl, scope, .. } = self.symbols.entities[id];
-            let (decl, is_generic) = (&self.syntax[decl], self.symbols.scopes[scope].is_in_template);
-            if decl.position != 0 && decl.template.is_none() && !is_generic {
-                let result = self.check_entity(id);
-                self.report(result);
-            }
-            next += 1;
-        }
-    }
-
-    fn check_entity(&mut self, id: EntityId) -> Outcome<()> {
-        let entity = self.symbols.entities[id];
-        let decl = &self.syntax[entity.decl];
-        self.builder.span = decl.span;
-        match (decl.kind, self.resolve(id)?) {
-            (DeclKind::Struct { members: Some(_), .. }, Meaning::Type(ty, _)) => self.complete(ty, decl.span),
-            (DeclKind::Function(function), Meaning::Signature(signature)) if function.body.is_some() => {
-                let signature = self.functions.signatures[signature];
-                let is_lowered = self.functions.lowered.contains(&entity.decl);
-                if let Some(passings) = self.plain_passings(signature).filter(|_| !is_lowered) {
-                    self.instance(signature, passings, Span::NONE)?;
-                    self.lower_queued();
-                }
-                Ok(())
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// How a function is called with arguments of exactly its parameters' types, unless one needs a real argument.
-    fn plain_passings(&mut self, signature: Signature) -> Option<Passings> {
-        let entity = self.symbols.entities[signature.entity];
-        let owner = self.symbols.scopes[entity.home]
-            .owner
-            .filter(|_| !self.syntax[entity.decl].modifiers.contains(Modifiers::STATIC));
-        let parameters: Vec<_> =
-            self.parameters(signature).iter().map(|parameter| (parameter.ty, parameter.is_out())).collect();
-        let passing = |(ty, is_lent): (Ty, bool)| {
-            let lowered = self.lowered(ty).ok()?;
-            let pointer =
-                self.builder.module.types.pointer(polyshade_ir::Pointer::plain(lowered, polyshade_ir::Space::Function));
-            let is_lent = is_lent || self.types.traits(ty).contains(Traits::RAY_QUERY);
-            Some(if is_lent { Passing::Reference(ty, pointer) } else { Passing::Value(ty, lowered) })
-        };
-        owner.map(|owner| (owner, true)).into_iter().chain(parameters).map(passing).collect()
     }
 
     /// The functions that `root` reaches, or the call by which one reaches itself.

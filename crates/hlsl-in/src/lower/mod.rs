@@ -13,11 +13,13 @@ mod call;
 mod conditional;
 mod convert;
 mod deduce;
+mod definition;
 mod entry;
 mod expression;
 mod function;
 mod inline_spirv;
 mod intrinsics;
+mod invoke;
 mod layout;
 mod lowered;
 mod methods;
@@ -33,6 +35,7 @@ mod statics;
 mod symbols;
 mod templates;
 mod uniforms;
+mod unreached;
 mod writes;
 
 use polyshade_base::{Diagnostic, Diagnostics, HashMap, Name, Span};
@@ -168,20 +171,8 @@ impl<'a> Lowerer<'a> {
         self.check_declarations();
         self.lower_entry_points();
         self.assign_bindings();
-        let reached = self.builder.module.functions.len();
         if self.options.check_unreached {
-            self.is_only_checking = true;
             self.check_unreached();
-            for function in self.builder.module.functions.iter_mut().skip(reached) {
-                *function = polyshade_ir::Function::new(function.name, polyshade_ir::Type::VOID, function.span);
-                function.code.push(
-                    polyshade_ir::Op::Return,
-                    Default::default(),
-                    polyshade_ir::Type::VOID,
-                    &[],
-                    function.span,
-                );
-            }
         }
         if !self.diagnostics.has_errors() {
             self.mark_non_uniform();

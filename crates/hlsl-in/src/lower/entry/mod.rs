@@ -1,5 +1,6 @@
 //! Entry points. Each gets a wrapper that reads the stage's inputs, calls the source's function, and writes the outputs.
 
+mod locations;
 mod modes;
 mod semantics;
 mod signature;

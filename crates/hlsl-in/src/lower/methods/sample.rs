@@ -88,7 +88,7 @@ impl Lowerer<'_> {
         let (element, base) = (method.instance.element, self.channels(method.instance.element).base());
         let texel =
             self.read_image(Op::Sample, Ty::with_size(base, if compares { 1 } else { 4 }), operands, rest.next())?;
-        self.to_element(texel, if compares { Ty::FLOAT } else { element }).map(Some)
+        self.element_of(texel, if compares { Ty::FLOAT } else { element }).map(Some)
     }
 
     fn gather_texels(

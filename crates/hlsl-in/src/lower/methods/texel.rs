@@ -96,7 +96,7 @@ impl Lowerer<'_> {
         let operands = ImageOperands { image: self.builder.load(texel.address.image), ..texel.address };
         let four =
             self.read_image(Op::ImageLoad, Ty::vector(self.channels(texel.element).base(), 4), operands, None)?;
-        self.to_element(four, texel.element).and_then(|operand| self.load(operand))
+        self.element_of(four, texel.element).and_then(|operand| self.load(operand))
     }
 
     pub(in crate::lower) fn store_texel(&mut self, texel: Texel, value: Value) -> Outcome<()> {
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
     }
 
     /// The first channels of a texel, as the type that the texture was declared with.
-    pub(super) fn to_element(&mut self, four: Operand, element: Ty) -> Outcome<Operand> {
+    pub(super) fn element_of(&mut self, four: Operand, element: Ty) -> Outcome<Operand> {
         self.convert(four, element, true, self.builder.span)
     }
 
@@ -175,7 +175,7 @@ impl Lowerer<'_> {
             operands,
             args.next(),
         )?;
-        self.to_element(four, method.instance.element).map(Some)
+        self.element_of(four, method.instance.element).map(Some)
     }
 
     /// An offset in texels, or `NONE` for zero.
