@@ -216,3 +216,16 @@ fn a_resource_that_was_never_assigned_is_refused() {
         expect!["this uses a resource variable that was never assigned a resource"],
     );
 }
+
+#[test]
+fn calls_that_multiply_are_refused_before_they_are_inlined() {
+    let level = |level: usize| {
+        let call = format!("%0: BUFFER = call @f{0}\n%1: BUFFER = call @f{0}", level - 1);
+        format!("fn @f{level}: BUFFER {{\n{call}\nreturn %1\n}}\n")
+    };
+    let levels: String = (1..=60).map(level).collect();
+    check(
+        &format!("fn @f0: BUFFER {{\nreturn @a\n}}\n{levels}fn @main {{\n%0: BUFFER = call @f60\nreturn\n}}"),
+        expect!["the resources that `f20` handles need inlining, which is not possible here"],
+    );
+}

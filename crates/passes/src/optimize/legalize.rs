@@ -16,6 +16,9 @@ use crate::Program;
 /// Rounds at one level of effort. Each can see through one more level of nested structs, loops or choices.
 const ROUNDS: usize = 24;
 
+/// After so many levels of calls were rewritten in vain, the rest wait for the entry point, which keeps time linear.
+const ATTEMPTS: u32 = 4;
+
 /// How much of a function is rewritten.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Effort {
@@ -44,8 +47,20 @@ enum Fault {
 struct Legalizer {
     optimizer: Optimizer,
     resources: Resources,
-    /// The functions that can be made legal only inside their callers.
-    must_inline: Arena<FunctionId, bool>,
+    statuses: Arena<FunctionId, Status>,
+}
+
+/// What a function's callers must know of it.
+#[derive(Clone, Copy, Default)]
+struct Status {
+    /// It can be made legal only inside its callers.
+    must_inline: bool,
+    /// It, or what it calls, uses a global that holds a resource, which only an entry point can trace.
+    uses_static: bool,
+    /// How many levels of calls, from it down, were rewritten in vain.
+    failures: u32,
+    /// Its instructions, with those of the functions that must be inlined into it.
+    size: usize,
 }
 
 /// Legalizes what the entry points of `module` reach.
@@ -57,23 +72,10 @@ pub fn legalize(module: &mut Module) -> Result<(), Diagnostic> {
         return Ok(());
     }
     let program = &mut Program::new(module);
-    let must_inline = Arena::filled(false, program.module.functions.len());
-    let mut legalizer = Legalizer { optimizer: Optimizer::new(program), resources, must_inline };
-    let mut uses_static = legalizer.must_inline.clone();
+    let statuses = Arena::filled(Status::default(), program.module.functions.len());
+    let mut legalizer = Legalizer { optimizer: Optimizer::new(program), resources, statuses };
     for function in program.functions.clone() {
-        let (module, resources) = (&*program.module, &mut legalizer.resources);
-        let code = &module.functions[function].code;
-        let is_entry = module.entry_points.iter().any(|entry| entry.function == function);
-        uses_static[function] =
-            callees(code).any(|callee| uses_static[callee]) || uses_static_resource(module, code, resources);
-        if !is_entry && (uses_static[function] || has_illegal_signature(module, function, resources)) {
-            legalizer.must_inline[function] = true;
-        } else if let Some((fault, index)) = legalizer.repair(program, function, is_entry) {
-            if is_entry && fault != Fault::Offset {
-                return Err(fault.explain(&program.module.functions[function].code, index));
-            }
-            legalizer.must_inline[function] = !is_entry;
-        }
+        legalizer.statuses[function] = legalizer.visit(program, function)?;
     }
     legalizer.retire_inlined(program)?;
     program.checkpoint("legalize");
@@ -81,9 +83,45 @@ pub fn legalize(module: &mut Module) -> Result<(), Diagnostic> {
 }
 
 impl Legalizer {
+    /// Makes `function` legal, or leaves that to its callers. Those that it calls have been visited.
+    fn visit(&mut self, program: &mut Program, function: FunctionId) -> Result<Status, Diagnostic> {
+        let (module, resources) = (&*program.module, &mut self.resources);
+        let (code, is_entry) =
+            (&module.functions[function].code, module.entry_points.iter().any(|entry| entry.function == function));
+        let mut status = Status {
+            uses_static: uses_static_resource(module, code, resources),
+            size: code.len(),
+            ..Status::default()
+        };
+        for callee in callees(code).map(|callee| self.statuses[callee]).filter(|callee| callee.must_inline) {
+            status.uses_static |= callee.uses_static;
+            (status.failures, status.size) =
+                (status.failures.max(callee.failures), status.size.saturating_add(callee.size));
+        }
+        if status.size - code.len() > self.optimizer.inliner.allowance {
+            return Err(not_inlined(module, function));
+        }
+        if !is_entry
+            && (status.uses_static || status.failures >= ATTEMPTS || has_illegal_signature(module, function, resources))
+        {
+            return Ok(Status { must_inline: true, ..status });
+        }
+        let fault = self.repair(program, function, is_entry);
+        let code = &program.module.functions[function].code;
+        match fault {
+            Some((fault, index)) if is_entry && fault != Fault::Offset => Err(fault.explain(code, index)),
+            _ => Ok(Status {
+                must_inline: fault.is_some() && !is_entry,
+                failures: status.failures + 1,
+                size: code.len(),
+                ..status
+            }),
+        }
+    }
+
     /// Rewrites `function` until it is legal, or returns the fault that remains.
     fn repair(&mut self, program: &mut Program, function: FunctionId, is_entry: bool) -> Option<(Fault, usize)> {
-        let has_inlined = self.optimizer.inliner.run(program, function, |callee| self.must_inline[callee]);
+        let has_inlined = self.optimizer.inliner.run(program, function, |callee| self.statuses[callee].must_inline);
         let mut fault = worst_fault(program.module, function, &mut self.resources);
         if !has_inlined && fault.is_none() {
             return None;
@@ -148,21 +186,29 @@ impl Legalizer {
             let is_illegal = has_illegal_signature(module, function, &mut self.resources)
                 || worst_fault(module, function, &mut self.resources).is_some_and(|(fault, _)| fault != Fault::Offset);
             if is_illegal && !module.entry_points.is_empty() && is_reached[function] {
-                let (name, span) = (&module.names[module.functions[function].name], module.functions[function].span);
-                let reason = "its calls are too many or too deep, or it discards and is called from the step of a loop";
-                return Err(
-                    Diagnostic::error(span, format!("`{name}` handles resources, so it must be inlined")).help(reason)
-                );
+                return Err(not_inlined(module, function));
             }
             // What is no longer reached may call a function that is emptied here.
-            let is_dead =
-                if module.entry_points.is_empty() { self.must_inline[function] } else { !is_reached[function] };
+            let is_dead = if module.entry_points.is_empty() {
+                self.statuses[function].must_inline
+            } else {
+                !is_reached[function]
+            };
             if is_illegal || is_dead {
                 program.retire(function);
             }
         }
         Ok(())
     }
+}
+
+fn not_inlined(module: &Module, function: FunctionId) -> Diagnostic {
+    let (name, span) = (&module.names[module.functions[function].name], module.functions[function].span);
+    let error = Diagnostic::error(
+        span,
+        format!("the resources that `{name}` handles need inlining, which is not possible here"),
+    );
+    error.help("the calls are too many or too deep, or one that discards is in the step of a loop")
 }
 
 /// Whether `ty` points to a variable that holds a resource.

@@ -11,7 +11,7 @@ use super::memory::is_immutable;
 use super::stream::{Operands, Stream, rebuild};
 
 /// For each instruction of a function, how many values its exits may carry. Past it, variables stay in memory.
-const CARRIED_FACTOR: usize = 64;
+const CARRIED_FACTOR: usize = 16;
 
 struct Variable {
     /// The index of its declaration.
@@ -160,12 +160,12 @@ impl Promotion {
 
     fn place_phis(&mut self, outline: &Outline) {
         let code = outline.code;
-        let mut exits = vec![2; code.len()];
+        let (mut exits, mut allowance) = (vec![2; code.len()], CARRIED_FACTOR * code.len() + (1 << 16));
         for instruction in code.instructions().iter().filter(|next| matches!(next.op, Op::Break | Op::Continue)) {
             exits[code.operands(instruction)[0].payload()] += 1;
+            allowance = allowance.saturating_sub(code.operands(instruction).len());
         }
         (0..code.len()).filter(|&at| code[at].op == Op::Case).for_each(|case| exits[outline.region_of(case)] += 1);
-        let mut allowance = CARRIED_FACTOR * code.len() + (1 << 16);
         for index in 0..code.len() {
             let Some(number) = self.stored(code, index) else { continue };
             let variable = &mut self.variables[number];
