@@ -45,8 +45,9 @@ bitflags::bitflags! {
         const LITERAL = 1 << 31;
         /// A hint that changes no result.
         const HINT = 1 << 32;
+        const TILE_IMAGE = 1 << 33;
 
-        const STORAGE = (1 << 11) - 1;
+        const STORAGE = ((1 << 11) - 1) | 1 << 33;
         const INTERPOLATION = 0b1111 << 12;
         /// What only inputs and outputs take.
         const VARYING = 0b1_1111_1111 << 12;
@@ -66,6 +67,8 @@ pub enum Word {
     Precision,
     /// `coopmat`, which takes arguments in angle brackets.
     Cooperative,
+    /// `attachmentEXT` and its kin.
+    Attachment(Scalar),
     /// A word of `GL_EXT_spirv_intrinsics` that takes arguments.
     Intrinsic(Intrinsic),
 }
@@ -117,6 +120,7 @@ fn keyword(text: &str) -> Option<(Word, Gate)> {
     let qualifier = |keywords, gate| (Word::Qualifier(keywords), gate);
     let extended = |keywords, features| qualifier(keywords, Gate::with(features));
     let intrinsic = |kind| (Word::Intrinsic(kind), Gate::with(Features::INTRINSICS));
+    let attachment = |scalar| (Word::Attachment(scalar), Gate::with(Features::TILE_IMAGE));
     let (open, memory, rays) = (Gate::OPEN, Gate::since(420, 310), Features::RAY_TRACING | Features::RAY_QUERY);
     Some(match text {
         "in" => qualifier(K::IN, open),
@@ -165,6 +169,10 @@ fn keyword(text: &str) -> Option<(Word, Gate)> {
         "spirv_decorate_id" => intrinsic(Intrinsic::DecorateId),
         "spirv_storage_class" => intrinsic(Intrinsic::StorageClass),
         "spirv_type" => intrinsic(Intrinsic::Type),
+        "tileImageEXT" => extended(K::TILE_IMAGE, Features::TILE_IMAGE),
+        "attachmentEXT" => attachment(Scalar::F32),
+        "iattachmentEXT" => attachment(Scalar::I32),
+        "uattachmentEXT" => attachment(Scalar::U32),
         "layout" => (Word::Layout, open),
         "precision" => (Word::Precision, open),
         "coopmat" => (Word::Cooperative, Gate::with(Features::COOPERATIVE)),

@@ -40,7 +40,12 @@ impl Lowerer<'_> {
         if !is_scope || rows == Some(0) || columns == Some(0) || usage > Some(2) {
             bail!(span, "this is no valid scope, size or use for a cooperative matrix");
         }
+        Ok(self.cooperative_of(scalar, parameters))
+    }
+
+    fn cooperative_of(&mut self, scalar: Scalar, parameters: [Value; 4]) -> Type {
         self.use_vulkan_memory_model();
+        let component = Type::of(scalar);
         let operands = [RawOperand::Type(component)].into_iter().chain(parameters.map(RawOperand::Value)).collect();
         let requirements =
             Requirements { capabilities: vec![polyshade_ir::Capability::CooperativeMatrixKHR], extensions: Vec::new() };
@@ -53,7 +58,7 @@ impl Lowerer<'_> {
         if self.cooperative(ty).is_none() {
             self.intrinsics.cooperative.push((ty, Cooperative { component, scalar, parameters }));
         }
-        Ok(ty)
+        ty
     }
 
     /// The matrix of the type `ty` that is `source` throughout, or that is `source` with other components.
@@ -74,7 +79,15 @@ impl Lowerer<'_> {
             _ if from.bits() == to.scalar.bits() => Spv::Bitcast,
             _ if from.is_signed() => Spv::SConvert,
             _ if to.scalar.is_unsigned() => Spv::UConvert,
-            _ => return None,
+            // `UConvert` gives only unsigned results.
+            _ => {
+                let unsigned = [Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64]
+                    .into_iter()
+                    .find(|it| it.bits() == to.scalar.bits())?;
+                let between = self.cooperative_of(unsigned, to.parameters);
+                let resized = self.raw(Spv::UConvert, between, &[source.get()]);
+                return Some(self.raw(Spv::Bitcast, ty, &[resized]));
+            }
         };
         Some(self.raw(opcode, ty, &[source.get()]))
     }
@@ -133,7 +146,8 @@ impl Lowerer<'_> {
             self.argument_as(stride, Type::U32)?,
             self.argument_as(layout, Type::I32)?,
         );
-        let first = self.index_operand(array.operand, element, array.span)?;
+        let whole = self.address(array.operand, array.span)?;
+        let first = self.step_into(array.operand, whole, element.get(), 0);
         let pointer = self.address(first, array.span)?;
         let space = self.builder.pointer_of(pointer).space;
         if !matches!(space, Space::Storage | Space::Workgroup | Space::Physical) || !layout.is_early() {

@@ -69,6 +69,7 @@ impl Lowerer<'_> {
         match self.ast[expr] {
             Expr::Name(name) => match (self.words.of(name), self.scopes.find(name)) {
                 (Word::Type(kind), _) => Ok(self.builder.module.types.intern(kind)),
+                (Word::Attachment(scalar), _) => Ok(self.attachment_type(scalar)),
                 (_, Some(&Symbol::Type(ty))) => Ok(ty),
                 _ => Err(self.unknown(name, self.span(expr), "a type")),
             },

@@ -1,12 +1,11 @@
-//! Interface blocks, buffer references, and the block that gathers loose uniforms.
+//! Interface blocks.
 
-use polyshade_base::{Name, Span, limits};
+use polyshade_base::{Name, limits};
 use polyshade_cfamily::ast::List;
 use polyshade_cfamily::{Failure, Outcome, bail};
 use polyshade_ir::spirv::StorageClass;
 use polyshade_ir::{
-    self as ir, Access, Attributes, Global, GlobalId, Layout, Length, Member, Op, Pointer, Space, Stage, Struct, Type,
-    TypeKind, Value,
+    self as ir, Access, Attributes, Global, Length, Member, Op, Pointer, Space, Stage, Struct, Type, TypeKind, Value,
 };
 
 use super::global::{access_of, qualifiers_of};
@@ -22,22 +21,6 @@ use crate::words::Keywords;
 
 /// What `layout(…) uniform;` and `layout(…) buffer;` have set, in that order.
 pub type Defaults = [(Option<Packing>, bool); 2];
-
-/// What a reference points to.
-#[derive(Clone, Copy)]
-pub struct Referent {
-    pub alignment: u32,
-    /// The end of the last member.
-    pub end: u32,
-    pub marks: Marks,
-}
-
-/// The uniforms outside blocks. The block has its layout only once all are known.
-#[derive(Default)]
-pub struct Loose {
-    block: Option<(GlobalId, Type)>,
-    members: Vec<(Placement, Layout, Marks)>,
-}
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn set_block_defaults(&mut self, is_storage: bool, layout: &LayoutQualifiers) -> Outcome<()> {
@@ -107,7 +90,7 @@ impl Lowerer<'_> {
     }
 
     /// The members of a block in a buffer, and its shape.
-    fn laid_out(
+    pub(super) fn laid_out(
         &mut self,
         block: &Block,
         fields: List<Field>,
@@ -312,131 +295,6 @@ impl Lowerer<'_> {
             }
             None => operand,
         }
-    }
-
-    fn reference(&mut self, block: &Block, layout: &LayoutQualifiers) -> Outcome<()> {
-        layout.allow(
-            &[Key::Reference, Key::ReferenceAlign, Key::Packing, Key::Majorness, Key::Align, Key::Set, Key::Binding],
-            "a buffer reference",
-        )?;
-        if !block.qualifiers.keywords.contains(Keywords::BUFFER) {
-            bail!(block.span, "a reference must be a `buffer` block");
-        }
-        let declared = match self.scopes.find_innermost(block.name) {
-            Some(&Symbol::Type(ty)) => self
-                .builder
-                .module
-                .types
-                .as_pointer(ty)
-                .filter(|pointer| self.builder.module.types.members(pointer.pointee).is_empty()),
-            _ => None,
-        };
-        // A reference's own members may name it, so its struct and its layout are filled in afterwards.
-        let pointer = match declared {
-            Some(pointer) => pointer,
-            None => {
-                let pointee = self.builder.module.types.add_struct(Struct {
-                    name: block.name,
-                    members: Vec::new(),
-                    is_block: false,
-                    span: block.span,
-                });
-                let pointer = Pointer {
-                    layout: self.builder.module.layouts.reserve(),
-                    ..Pointer::plain(pointee, Space::Physical)
-                };
-                let ty = self.builder.module.types.pointer(pointer);
-                self.globals.references.insert(pointee, Referent { alignment: 16, end: 0, marks: Marks::empty() });
-                self.bind(block.name, block.span, Symbol::Type(ty)).map(|()| pointer)?
-            }
-        };
-        let Some(fields) = block.members else { return Ok(()) };
-        let (mut members, shape) = self.laid_out(block, fields, layout, Packing::Std430)?;
-        let shared = qualifiers_of(block.qualifiers.keywords);
-        for member in members.iter_mut().filter(|_| !shared.is_empty()) {
-            member.attributes.get_or_insert_default().qualifiers |= shared;
-        }
-        let module = &mut *self.builder.module;
-        let (TypeKind::Struct(id), kind) =
-            (module.types.kind(pointer.pointee), module.layouts.kind(shape.layout).clone())
-        else {
-            unreachable!("a reference points to a struct");
-        };
-        module.types.structs[id].members = members;
-        module.layouts.define(pointer.layout, kind);
-        let alignment = layout.get(Key::ReferenceAlign).unwrap_or(16);
-        self.globals.references.insert(
-            pointer.pointee,
-            Referent { alignment, end: shape.end, marks: Marks::of(block.qualifiers.keywords) },
-        );
-        self.complete_struct(pointer.pointee)
-    }
-
-    pub(super) fn declare_loose_uniform(
-        &mut self,
-        keywords: Keywords,
-        layout: &LayoutQualifiers,
-        ty: Type,
-        name: Name,
-        span: Span,
-    ) -> Outcome<()> {
-        if !self.options.accept_opengl {
-            let failure = Failure::new(span, "in Vulkan, a uniform that is not opaque must be in a block");
-            return Err(failure.help("`--auto-map` gathers such uniforms in one block"));
-        }
-        layout.allow(&[Key::Location], "a uniform outside a block")?;
-        let ty =
-            if self.contents(ty).contains(Contents::UNSIZED) { bail!(span, "this array needs a size") } else { ty };
-        let (shape, marks) =
-            (self.shape(ty, Packing::Std140, false, span)?, self.marks_for(keywords, ty) | Marks::READ_ONLY);
-        let (_, block) = *match self.globals.loose.block {
-            Some(ref block) => block,
-            None => {
-                let [ty_name, name] = ["Uniforms", "uniforms"].map(|text| self.builder.module.names.intern(text));
-                let block = self.builder.module.types.add_struct(Struct {
-                    name: ty_name,
-                    members: Vec::new(),
-                    is_block: false,
-                    span,
-                });
-                let global = self.add_global(name, block, Space::Uniform, span);
-                self.globals.resources.push((global, ResourceClass::Uniform, None, None));
-                self.globals.loose.block.insert((global, block))
-            }
-        };
-        if let TypeKind::Struct(id) = self.builder.kind(block) {
-            self.builder.module.types.structs[id].members.push(Member::new(name, ty));
-        }
-        self.globals.loose.members.push((
-            Placement { ty, is_row_major: false, offset: None, align: None, span },
-            shape.layout,
-            marks,
-        ));
-        self.bind(name, span, Symbol::Loose(self.globals.loose.members.len() as u32 - 1))
-    }
-
-    pub(in crate::lower) fn loose_uniform(&mut self, position: u32, span: Span) -> Operand {
-        let ((block, _), (Placement { ty, .. }, layout, marks)) =
-            (self.globals.loose.block.expect("it has a member"), self.globals.loose.members[position as usize]);
-        let pointer = self.builder.module.types.pointer(Pointer {
-            pointee: ty,
-            space: Space::Uniform,
-            access: Access::Read,
-            layout,
-        });
-        let index = self.builder.u32(position);
-        self.builder.span = span;
-        Operand::place(self.builder.emit(Op::Access, pointer, &[block.into(), index]), ty, marks)
-    }
-
-    pub(in crate::lower) fn finish_loose_uniforms(&mut self) -> Outcome<()> {
-        let Some((global, pointee)) = self.globals.loose.block else { return Ok(()) };
-        let placements: Vec<_> = self.globals.loose.members.iter().map(|member| member.0).collect();
-        let layout = self.struct_shape(&placements, Packing::Std140)?.layout;
-        let module = &mut *self.builder.module;
-        module.globals[global].ty =
-            module.types.pointer(Pointer { pointee, space: Space::Uniform, access: Access::Read, layout });
-        self.complete_struct(pointee)
     }
 }
 

@@ -4,13 +4,18 @@ mod block;
 mod built_in;
 mod global;
 mod layout;
+mod loose;
+mod predeclared;
+mod reference;
+mod varying;
 
-pub use global::{Globals, Varying};
+pub use global::Globals;
 pub use layout::{Key, LayoutQualifiers};
 use polyshade_base::{Name, Span};
 use polyshade_cfamily::ast::{DeclId, ExprId, List};
 use polyshade_cfamily::{Outcome, bail};
 use polyshade_ir::{Flags, Op, Scalar, Space, Stage, Type, TypeKind, Value};
+pub use varying::Varying;
 
 use super::operand::{Form, Marks, Operand};
 use super::types::Contents;

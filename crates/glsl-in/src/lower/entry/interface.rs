@@ -4,6 +4,7 @@ use polyshade_base::{HashMap, HashSet, Span};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use polyshade_ir::{Attributes, Binding, Decoration, ExecutionMode, Qualifiers, Space, Type, TypeKind};
 
+use crate::extensions::Features;
 use crate::lower::Lowerer;
 use crate::lower::declaration::Varying;
 
@@ -45,7 +46,8 @@ impl Lowerer<'_> {
             self.builder.module.globals[varying.global].attributes.location = Some(*first);
             *first += count;
         }
-        self.finish_captures()?;
+        self.check_attachments(&taken)?;
+self.finish_captures()?;
         self.assign_bindings();
         Ok(())
     }
@@ -148,6 +150,23 @@ impl Lowerer<'_> {
                 );
             }
             *used |= components;
+        }
+        Ok(())
+    }
+
+    /// Checks that each tile image has locations of its own, where any output is of the same kind.
+    fn check_attachments(&self, taken: &Taken) -> Outcome<()> {
+        let (module, mut read) = (&*self.builder.module, HashSet::default());
+        for (id, global) in module.globals.entries().filter(|_| self.profile.has(Features::TILE_IMAGE)) {
+            let ty = module.pointer_of(id).pointee;
+            let Some(scalar) = self.attachment_scalar(module.types.innermost(ty)) else { continue };
+            let Some(first) = global.attributes.location else { bail!(global.span, "a tile image needs a `location`") };
+            for location in first..first + self.location_count(ty) {
+                let written = taken.get(&(false, 0, location)).and_then(|&(_, (kind, _), _)| kind);
+                if !read.insert(location) || written.is_some_and(|(is_float, _)| is_float != scalar.is_float()) {
+                    bail!(global.span, "the location {location} has another tile image, or an output of another type");
+                }
+            }
         }
         Ok(())
     }

@@ -58,7 +58,7 @@ impl Lowerer<'_> {
 
     /// The part of the place `whole` at `index`, which is the constant `position` for a struct.
     #[inline]
-    fn step_into(&mut self, whole: Operand, base: Value, index: Value, position: u32) -> Operand {
+    pub(in crate::lower) fn step_into(&mut self, whole: Operand, base: Value, index: Value, position: u32) -> Operand {
         let outer = self.builder.pointer_of(base);
         let inner = self.builder.module.part_pointer(outer, position as usize).expect("the step is checked");
         let ty = self.builder.module.types.pointer(inner);
@@ -119,7 +119,7 @@ impl Lowerer<'_> {
         self.index_operand(whole, at, span)
     }
 
-    pub(in crate::lower) fn index_operand(&mut self, whole: Operand, at: Operand, span: Span) -> Outcome<Operand> {
+    fn index_operand(&mut self, whole: Operand, at: Operand, span: Span) -> Outcome<Operand> {
         if !at.ty.is_scalar() || !at.ty.scalar().is_some_and(Scalar::is_integer) {
             return Err(self.mismatch(at, span, "an integer index"));
         }

@@ -6,6 +6,7 @@ mod image;
 mod synchronize;
 mod table;
 mod texture;
+mod tile;
 mod trace;
 
 use polyshade_cfamily::ast::{Expr, ExprId};
@@ -40,6 +41,7 @@ enum Form {
         is_packed: bool,
         accumulates: bool,
     },
+    Attachment(polyshade_ir::spirv::Op),
     CooperativeLoad,
     CooperativeStore,
     CooperativeProduct,
@@ -55,9 +57,12 @@ impl Builtin {
             Form::Image(function) => function == image::Function::SparseLoad,
             Form::Trace(function) => function.takes_places(),
             Form::Atomic(_) | Form::Interpolate(_) | Form::CooperativeLoad | Form::CooperativeStore => true,
-            Form::Query(_) | Form::Barrier(_) | Form::IntegerDot { .. } | Form::CooperativeProduct | Form::Print => {
-                false
-            }
+            Form::Query(_)
+            | Form::Attachment(_)
+            | Form::Barrier(_)
+            | Form::IntegerDot { .. }
+            | Form::CooperativeProduct
+            | Form::Print => false,
         }
     }
 
@@ -81,6 +86,7 @@ impl Lowerer<'_> {
             Form::Interpolate(op) => self.interpolate(op, call),
             Form::Trace(function) => self.trace(function, call),
             Form::IntegerDot { is_packed, accumulates } => self.integer_dot(is_packed, accumulates, call),
+            Form::Attachment(opcode) => self.read_attachment(opcode, call),
             Form::CooperativeLoad => self.cooperative_transfer(true, call),
             Form::CooperativeStore => self.cooperative_transfer(false, call),
             Form::CooperativeProduct => self.cooperative_product(call),

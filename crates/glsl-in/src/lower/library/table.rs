@@ -411,6 +411,11 @@ builtins! {
         "beginInvocationInterlockARB" => raw(Spv::BeginInvocationInterlockEXT, &[], Type::VOID),
         "endInvocationInterlockARB" => raw(Spv::EndInvocationInterlockEXT, &[], Type::VOID),
     }
+    Gate::with(F::TILE_IMAGE), [Fragment] {
+        "colorAttachmentReadEXT" => Form::Attachment(Spv::ColorAttachmentReadEXT),
+        "depthAttachmentReadEXT" => Form::Attachment(Spv::DepthAttachmentReadEXT),
+        "stencilAttachmentReadEXT" => Form::Attachment(Spv::StencilAttachmentReadEXT),
+    }
     Gate::with(F::DEMOTE), [Fragment] {
         "helperInvocationEXT" => generic![fixed(&[], Op::IsHelper)],
     }

@@ -1,0 +1,84 @@
+//! What the outside sees of a shader: bindings, locations, modes and qualifiers.
+
+use expect_test::expect;
+use polyshade::Options;
+
+use crate::assembly;
+
+#[test]
+fn auto_map_takes_a_webgl_shader() {
+    let text = "#version 300 es
+        precision highp float;
+        uniform vec3 tint; uniform sampler2D image; uniform mat2 turn;
+        in vec2 uv; layout(location = 1) in float fade; in mat2 more; out vec4 color;
+        void main() { color = texture(image, turn * more * uv) * vec4(tint, fade); }";
+    let mut options = Options::default();
+    options.auto_map = true;
+    expect![[""]].assert_eq(&assembly("a.frag", text, options, &["Binding", "Location", "Offset"]));
+}
+
+#[test]
+fn older_versions_have_varyings_and_a_built_in_color() {
+    let text = "#version 140\nlayout(location = 2) varying vec4 shade; void main() { gl_FragColor = shade; }";
+    expect![[""]].assert_eq(&assembly("a.frag", text, Options::default(), &["Location", "OpVariable"]));
+}
+
+#[test]
+fn specialization_reaches_sizes_and_expressions() {
+    let text = "#version 450
+        layout(local_size_x_id = 3) in;
+        layout(constant_id = 7) const int N = 4;
+        shared float tile[N * gl_WorkGroupSize.x];
+        void main() { tile[gl_LocalInvocationIndex] = 1.0; }";
+    expect![[""]].assert_eq(&assembly("a.comp", text, Options::default(), &["Spec", "OpTypeArray", "LocalSize"]));
+}
+
+#[test]
+fn precise_reaches_back_to_what_feeds_it() {
+    let text = "#version 450
+        layout(location = 0) in vec4 a; layout(location = 0) out vec4 loose;
+        void main() { vec4 product = a * a; precise vec4 sum = product + a; gl_Position = sum; loose = a - a; }";
+    expect![[""]].assert_eq(&assembly(
+        "a.vert",
+        text,
+        Options::default(),
+        &["NoContraction", "OpFMul", "OpFAdd", "OpFSub"],
+    ));
+}
+
+#[test]
+fn invert_y_negates_the_position_once() {
+    let text = "#version 450\nlayout(location = 0) in vec4 a; void main() { gl_Position = a; gl_Position.x += 1.0; }";
+    let mut options = Options::default();
+    options.invert_y = true;
+    assert_eq!(assembly("a.vert", text, options, &["OpFNegate"]).lines().count(), 1);
+}
+
+#[test]
+fn references_keep_their_alignment_and_volatility() {
+    let text = "#version 450
+        #extension GL_EXT_buffer_reference : require
+        layout(buffer_reference, buffer_reference_align = 8) buffer Node { Node next; int a; int b; };
+        layout(push_constant) uniform Start { Node first; };
+        void main() { volatile Node node = first.next; first.a = node.b; }";
+    expect![[""]].assert_eq(&assembly("a.comp", text, Options::default(), &["Aligned"]));
+}
+
+#[test]
+fn a_buffer_that_an_argument_reads_is_not_write_only() {
+    let source = |value| {
+        format!("#version 450\nlayout(binding = 0) writeonly buffer B {{ float a; }}; void main() {{ a = {value}; }}")
+    };
+    let count = |value| assembly("a.comp", &source(value), Options::default(), &["NonReadable"]).lines().count();
+    assert_eq!((count("1.0"), count("abs(a)")), (1, 0));
+}
+
+#[test]
+fn a_non_uniform_index_marks_the_texture_that_is_sampled() {
+    let text = "#version 450
+        #extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0) uniform texture2D images[]; layout(binding = 1) uniform sampler linear;
+        layout(location = 0) flat in int at; layout(location = 0) out vec4 color;
+        void main() { color = texture(sampler2D(images[nonuniformEXT(at)], linear), vec2(0)); }";
+    expect![[""]].assert_eq(&assembly("a.frag", text, Options::default(), &["NonUniform", "OpSampledImage"]));
+}
