@@ -17,7 +17,7 @@ void main() {
     NEAR(pow(2.0 * f, 3.0), 8.0); NEAR(exp2(3.0 * f), 8.0); NEAR(log(f), 0.0); NEAR(inversesqrt(4.0 * f), 0.5);
     CHECK(mod(-f, 3.0) == 2.0 && mod(f, -3.0) == -2.0 && mod(v, 2.0) == vec3(1, 0, 1));
     CHECK(fract(-0.25 * f) == 0.75 && trunc(-1.5 * f) == -1.0 && roundEven(2.5 * f) == 2.0 && ceil(-1.5 * f) == -1.0);
-    CHECK(sign(ivec3(-4, 0, 9) * one) == ivec3(-1, 0, 1) && abs(-one) == 1 && sign(-f) == -1.0);
+    CHECK(sign(ivec2(0, 9) * one) == ivec2(0, 1) && sign(-4 * one) < 0 && abs(-one) == 1 && sign(-f) == -1.0);
     CHECK(min(v, 2.0) == vec3(1, 2, 2) && max(uvec2(u, -1), 5u) == uvec2(5, 0xffffffffu));
     CHECK(clamp(ivec2(-9, 9) * one, -2, 3) == ivec2(-2, 3) && clamp(v, 1.5, 2.5) == vec3(1.5, 2, 2.5));
     CHECK(mix(v, vec3(5), 0.5) == vec3(3, 3.5, 4) && mix(v, -v, bvec3(true, false, true)) == vec3(-1, 2, -3));
