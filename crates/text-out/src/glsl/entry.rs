@@ -88,6 +88,8 @@ fn input_qualifier(p: &mut Glsls, mode: ExecutionMode) -> &'static str {
             require(p, 420, 310, "early fragment tests");
             return "early_fragment_tests";
         }
+        DerivativeGroupQuadsKHR => ("derivative_group_quadsKHR", "GL_KHR_compute_shader_derivatives"),
+        DerivativeGroupLinearKHR => ("derivative_group_linearKHR", "GL_KHR_compute_shader_derivatives"),
         PostDepthCoverage => ("post_depth_coverage", "GL_ARB_post_depth_coverage"),
         PixelInterlockOrderedEXT => ("pixel_interlock_ordered", "GL_ARB_fragment_shader_interlock"),
         PixelInterlockUnorderedEXT => ("pixel_interlock_unordered", "GL_ARB_fragment_shader_interlock"),
@@ -129,6 +131,7 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
         None => p.global_label(id),
     };
     attributes.qualifiers |= patch_of(module, ty);
+    attributes.decorations.retain(|_| pointer.space == Space::Output);
     let is_arrayed = has_vertices(stage, pointer.space, attributes.qualifiers) && !ty.is_numeric();
     if is_arrayed {
         ty = module.types.part(ty, 0).unwrap_or(ty);

@@ -164,6 +164,7 @@ impl Dialect for Glsl {
         has_untyped_integers: false,
         avoids_lone_case: false,
         refuses_undefined: false,
+        has_wide_switch: false,
         names_files: false,
         non_uniform: Some("nonuniformEXT"),
     };

@@ -113,6 +113,7 @@ impl Dialect for Hlsl {
         has_untyped_integers: true,
         avoids_lone_case: true,
         refuses_undefined: true,
+        has_wide_switch: true,
         names_files: true,
         non_uniform: Some("NonUniformResourceIndex"),
     };

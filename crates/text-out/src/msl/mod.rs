@@ -111,6 +111,7 @@ impl Dialect for Msl {
         has_untyped_integers: false,
         avoids_lone_case: false,
         refuses_undefined: false,
+        has_wide_switch: true,
         names_files: true,
         non_uniform: None,
     };

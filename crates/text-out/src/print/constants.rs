@@ -12,6 +12,10 @@ impl<D: Dialect> Printer<'_, D> {
             (ConstantKind::Numeric(lanes), _) => self.numbers(ty, lanes),
             (ConstantKind::Aggregate(_), _) if self.is_constant => self.aggregate(constant, true),
             (ConstantKind::Aggregate(_), _) => emit!(self, self.constant_label(constant)),
+            // DXC cannot take a part of a cast.
+            (ConstantKind::Zero, _) if D::SYNTAX.refuses_undefined && level == Level::Postfix => {
+                emit!(self, self.constant_label(constant))
+            }
             _ => self.zero(ty, level),
         }
     }

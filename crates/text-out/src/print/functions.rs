@@ -93,6 +93,9 @@ impl<'a, D: Dialect> Printer<'a, D> {
         let threaded: Vec<_> =
             self.threaded(id).into_iter().map(|global| (global, self.global_label(global))).collect();
         if D::SYNTAX.is_wgsl {
+            if threaded.len() + self.module.functions[id].parameters().count() > polyshade_base::limits::PARAMETERS {
+                self.lacks("room for the parameters of this function and the inputs that it reads");
+            }
             emit!(self, "fn");
         } else {
             D::result(self, self.result);

@@ -73,6 +73,8 @@ pub(crate) struct Syntax {
     pub avoids_lone_case: bool,
     /// Whether a variable that is never written needs a value.
     pub refuses_undefined: bool,
+    /// Whether a switch takes 64 bits.
+    pub has_wide_switch: bool,
     /// Whether `#line` takes the name of a file.
     pub names_files: bool,
     /// How an index that differs between invocations is marked.
@@ -214,7 +216,7 @@ pub(crate) struct Printer<'a, D> {
     /// The labels of all declared structs' members.
     members: Vec<Label>,
     constants: HashMap<Constant, Label>,
-    overrides: HashMap<(Result<u32, usize>, Type), Label>,
+    overrides: HashMap<Result<u32, usize>, (Label, Type)>,
     helpers: HashMap<(&'static str, Type, Type), Label>,
 }
 

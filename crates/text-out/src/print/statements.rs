@@ -6,7 +6,7 @@ use super::schedule::{Marks, Role};
 use super::{Dialect, Label, Level, Node, Printer, emit};
 
 /// How deeply statements may nest: in WGSL as Dawn counts, and elsewhere in braces, as clang does.
-const NESTING: [usize; 2] = [125, 250];
+const NESTING: [usize; 2] = [127, 250];
 
 impl<D: Dialect> Printer<'_, D> {
     /// Starts a line.
@@ -53,10 +53,13 @@ impl<D: Dialect> Printer<'_, D> {
     pub(super) fn nested(&mut self, print: impl FnOnce(&mut Self)) {
         let (scope, step) = (self.namer.scope(), if D::SYNTAX.is_wgsl { 2 } else { 1 });
         (self.indent, self.nesting) = (self.indent + 1, self.nesting + step);
-        if self.nesting > NESTING[usize::from(!D::SYNTAX.is_wgsl)] {
-            self.fail(format!("control flow is nested more deeply than compilers of {} allow", D::SYNTAX.name));
-        } else {
+        let (limit, start) = (NESTING[usize::from(!D::SYNTAX.is_wgsl)], self.out.len());
+        if self.nesting <= limit {
             print(self);
+        }
+        // A statement in the block is one level more.
+        if self.nesting + usize::from(self.out.len() > start) > limit {
+            self.fail(format!("control flow is nested more deeply than compilers of {} allow", D::SYNTAX.name));
         }
         (self.indent, self.nesting) = (self.indent - 1, self.nesting - step);
         self.namer.release(scope);
@@ -122,7 +125,7 @@ impl<D: Dialect> Printer<'_, D> {
                         self.value(value, Level::Whole);
                     }
                     // HLSL's compilers refuse to store what they can prove undefined.
-                    None if D::SYNTAX.refuses_undefined && slot.link == 0 => {
+                    None if D::SYNTAX.refuses_undefined && !self.starts_defined(it.index) => {
                         self.define(it.index, "var ");
                         self.zero(self.held_type(it.index), Level::Whole);
                     }
@@ -136,6 +139,13 @@ impl<D: Dialect> Printer<'_, D> {
                 self.expression(it.index, Level::Whole);
             }
         }
+    }
+
+    /// Whether the first write to the variable at `index` fills it. An array is trusted, as zeroing one takes time.
+    fn starts_defined(&self, index: usize) -> bool {
+        let write = self.schedule.slots[index].link as usize;
+        let is_array = matches!(self.module.types.kind(self.held_type(index)), polyshade_ir::TypeKind::Array(..));
+        write != 0 && (is_array || self.code.operands_at(write).contains(&Value::local(index)))
     }
 
     /// Whether the instruction at `index` has a result that needs a variable.
@@ -207,7 +217,8 @@ impl<D: Dialect> Printer<'_, D> {
             let slot = self.schedule.slots[index];
             let (divider, end) = (slot.link as usize, slot.end as usize);
             let has_else = divider != end && !self.is_empty(divider + 1, end, index);
-            let is_negated = has_else && self.is_empty(index + 1, divider, index);
+            let next = Some(divider + 1).filter(|_| has_else).and_then(|start| self.lone_branch(start, end, index));
+            let is_negated = has_else && next.is_none() && self.is_empty(index + 1, divider, index);
             D::hint(self, self.node(index));
             self.open_test("if", self.code.operands_at(index)[0], is_negated);
             self.nested(|p| if is_negated { p.arm(divider + 1, end) } else { p.arm(index + 1, divider) });
@@ -215,17 +226,12 @@ impl<D: Dialect> Printer<'_, D> {
             if !has_else || is_negated {
                 break;
             }
-            let next = self.schedule.next_statement(divider + 1);
-            let is_chained = self.code[next].op == Op::If && self.code[next].flags.is_empty() && {
-                let after = self.schedule.slots[next].end as usize + 1;
-                self.code[after].op != Op::Phi && self.is_empty(after, end, index)
-            };
-            if !is_chained {
+            let Some(next) = next else {
                 emit!(self, "} else {\n");
                 self.nested(|p| p.arm(divider + 1, end));
                 self.line();
                 break;
-            }
+            };
             emit!(self, "} else ");
             (index, self.nesting) = (next, self.nesting + usize::from(D::SYNTAX.is_wgsl));
             self.locate(index);
@@ -233,6 +239,14 @@ impl<D: Dialect> Printer<'_, D> {
         emit!(self, "}\n");
         self.nesting = nesting;
         self.schedule.slots[first].end as usize + 1
+    }
+
+    /// The `If` that is all there is in the arm from `start` up to `end`, so that it can follow `else`.
+    fn lone_branch(&self, start: usize, end: usize, region: usize) -> Option<usize> {
+        let first = self.schedule.next_statement(start);
+        let after = self.schedule.slots[first].end as usize + 1;
+        let is_plain = self.code[first].op == Op::If && self.code[first].flags.is_empty();
+        (is_plain && self.code[after].op != Op::Phi && self.is_empty(after, end, region)).then_some(first)
     }
 
     /// `keyword`, a condition and the brace after it.
@@ -266,6 +280,9 @@ impl<D: Dialect> Printer<'_, D> {
         } else {
             polyshade_ir::Scalar::U32
         };
+        if scalar.bytes() > 4 && !D::SYNTAX.has_wide_switch {
+            self.lacks("switch on 64 bits");
+        }
         emit!(self, "switch (");
         self.converted(it.operands[0], wide);
         emit!(self, ") {\n");

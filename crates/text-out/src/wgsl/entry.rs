@@ -37,6 +37,9 @@ pub(super) fn entry_point(p: &mut Wgsls, index: usize, label: Label) {
         emit!(p, " @subgroup_size(", size, ')');
     }
     emit!(p, "\nfn ", label, '(');
+    if interface.inputs.len() > polyshade_base::limits::PARAMETERS {
+        p.lacks("room for so many inputs");
+    }
     let breaks_lines = interface.inputs.len() > 1;
     for &input in &interface.inputs {
         emit!(p, breaks_lines.then_some("\n    "));
@@ -124,6 +127,9 @@ fn declare(p: &mut Wgsls, entry: &EntryPoint, varying: Varying, name: Label, ble
         match spelling(p, built_in, space, entry).filter(|_| varying.element == 0) {
             Some(spelling) => emit!(p, "@builtin(", spelling, ") "),
             None => p.lacks(format_args!("built-in value like `{built_in:?}` in this place")),
+        }
+        if p.module.types.part_count(ty).is_some_and(|count| count > 8) {
+            p.lacks("more than 8 clip distances");
         }
         let is_invariant = attributes.qualifiers.contains(Qualifiers::INVARIANT);
         emit!(p, (is_invariant && matches!(built_in, BuiltIn::Position | BuiltIn::FragCoord)).then_some("@invariant "));

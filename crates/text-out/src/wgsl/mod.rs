@@ -90,6 +90,7 @@ impl Dialect for Wgsl {
         has_untyped_integers: false,
         avoids_lone_case: false,
         refuses_undefined: false,
+        has_wide_switch: false,
         names_files: false,
         non_uniform: None,
     };
