@@ -4,7 +4,7 @@ use polyshade_base::{Name, Span};
 use polyshade_cfamily::ast::{Expr, ExprId};
 use polyshade_cfamily::lower::{Components, Fold, Place};
 use polyshade_cfamily::{Failure, Outcome, bail};
-use polyshade_ir::{Flags, Op, Value};
+use polyshade_ir::{Flags, Op, Scalar, Value};
 
 use super::call::Arg;
 use super::{Lowerer, Meaning, Operand, Repr};
@@ -168,6 +168,7 @@ impl Lowerer<'_> {
             (Kind::Object(Instance { object: Object::Texture(_), .. }), _) => return self.texel(base, index, span),
             (Kind::Object(Instance { object: Object::Buffer(Buffer::Structured(_)), .. }), _) => {
                 let index = self.integer_index(index, span)?;
+                let index = if index.as_constant().is_some() { self.convert_scalar(index, Scalar::U32) } else { index };
                 return self.buffer_element(base, index);
             }
             (Kind::Heap { is_element: false, has_samplers }, _) => {

@@ -1,6 +1,6 @@
 //! Finds the body of a function: after a prototype, outside its struct, or in a specialization.
 
-use polyshade_base::{Handle, Span};
+use polyshade_base::Span;
 use polyshade_cfamily::ast::{DeclId, Expr};
 use polyshade_cfamily::{Failure, Outcome};
 use smallvec::SmallVec;

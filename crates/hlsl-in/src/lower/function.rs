@@ -1,6 +1,6 @@
 //! The IR's functions: one for each way in which a function of the source is called.
 
-use polyshade_base::{Arena, Handle, HashMap, HashSet, Span};
+use polyshade_base::{Arena, HashMap, HashSet, Span};
 use polyshade_cfamily::ast::DeclId;
 use polyshade_cfamily::lower::statements;
 use polyshade_cfamily::{Outcome, bail};

@@ -55,13 +55,22 @@ pub struct Shape {
     pub layout: Layout,
     pub size: u32,
     pub alignment: u32,
+    /// A bit for each offset, modulo 16, at which a vector in it would straddle 16 bytes, which Vulkan forbids.
+    straddles: u16,
+}
+
+impl Shape {
+    /// `straddles` for something in which this lies at `offset`.
+    fn straddles_at(self, offset: u32) -> u16 {
+        self.straddles.rotate_right(offset % 16)
+    }
 }
 
 pub type Layouts = HashMap<(Ty, Rules), Shape>;
 
 impl Lowerer<'_> {
     pub(super) fn shape(&mut self, ty: Ty, rules: Rules, is_row_major: bool) -> Outcome<Shape> {
-        let plain = |size, alignment| Ok(Shape { layout: Layout::NONE, size, alignment });
+        let plain = |size, alignment| Ok(Shape { layout: Layout::NONE, size, alignment, straddles: 0 });
         match (self.types.kind(ty), self.types.array(ty)) {
             (_, Some((element, length))) => {
                 let element = self.shape(element, rules, is_row_major)?;
@@ -90,7 +99,10 @@ impl Lowerer<'_> {
             (Kind::Numeric | Kind::Enum(..), _) => {
                 let ty = self.types.decayed(ty);
                 let bytes = ty.base().scalar().bytes();
-                plain(bytes * ty.lanes(), if rules.is_scalar { bytes } else { bytes * ty.lanes().next_power_of_two() })
+                let (size, alignment) =
+                    (bytes * ty.lanes(), if rules.is_scalar { bytes } else { bytes * ty.lanes().next_power_of_two() });
+                let straddles = if rules.is_relaxed { (!0u32 << 17u32.saturating_sub(size).max(1)) as u16 } else { 0 };
+                Ok(Shape { layout: Layout::NONE, size, alignment, straddles })
             }
             (Kind::Struct(record), _) => {
                 if let Some(&known) = self.layouts.get(&(ty, rules)) {
@@ -108,11 +120,23 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn array_shape(&mut self, element: Shape, length: u32, rules: Rules) -> Outcome<Shape> {
-        let stride = stride(element, rules);
+        let straddles = |stride: u32| {
+            (0..if length == 0 { 16 } else { length.min(16) })
+                .fold(0, |all, index| all | element.straddles_at(stride % 16 * index))
+        };
+        // DXC lets later elements straddle, and then refuses its own output.
+        let stride = Some(stride(element, rules))
+            .filter(|&stride| straddles(stride) & 1 == 0)
+            .unwrap_or(element.size.max(1).next_multiple_of(16));
         let last = if rules.shares_padding { element.size } else { stride };
         let size = self.checked_size(u64::from(stride) * u64::from(length.max(1) - 1) + u64::from(last))?;
         let layout = self.builder.module.layouts.intern(LayoutKind::Array { stride, element: element.layout });
-        Ok(Shape { layout, size, alignment: aggregate_alignment(element.alignment, rules) })
+        Ok(Shape {
+            layout,
+            size,
+            alignment: aggregate_alignment(element.alignment, rules),
+            straddles: straddles(stride),
+        })
     }
 
     fn checked_size(&self, size: u64) -> Outcome<u32> {
@@ -138,7 +162,7 @@ impl Lowerer<'_> {
             }
         }
         let mut next = placed.iter().filter(|it| it.3).map(|it| it.1).max().unwrap_or(0);
-        let (mut alignment, mut end, mut stated) = (1, 0, placed.iter().peekable());
+        let (mut alignment, mut end, mut straddles, mut stated) = (1, 0, 0, placed.iter().peekable());
         for field in fields {
             if (field.member as usize) < members.len() {
                 continue;
@@ -151,6 +175,7 @@ impl Lowerer<'_> {
                 next = after;
             }
             (alignment, end) = (alignment.max(shape.alignment), end.max(after));
+            straddles |= shape.straddles_at(offset);
             members.push(MemberLayout { offset, layout: shape.layout });
         }
         placed.sort_by_key(|it| it.0);
@@ -161,7 +186,7 @@ impl Lowerer<'_> {
         let alignment = aggregate_alignment(alignment, rules);
         let size = if rules.shares_padding { end } else { end.next_multiple_of(alignment) };
         let layout = self.builder.module.layouts.intern(LayoutKind::Struct { size, members: members.into() });
-        Ok(Shape { layout, size, alignment })
+        Ok(Shape { layout, size, alignment, straddles })
     }
 
     /// The offset that the source gives `field`, where it does so, and whether by a register.
@@ -197,10 +222,8 @@ fn stride(element: Shape, rules: Rules) -> u32 {
 
 /// The first offset from `next` on at which a member of `ty` can lie.
 fn next_offset(next: u32, ty: Ty, shape: Shape, rules: Rules) -> u32 {
-    if !rules.is_relaxed || !ty.is_numeric() || ty.has_rows() {
-        return next.next_multiple_of(shape.alignment);
-    }
     let bytes = ty.base().scalar().bytes();
-    let offset = next.next_multiple_of(if bytes <= 4 || rules.shares_padding { bytes } else { shape.alignment });
-    if offset % 16 + shape.size > 16 { offset.next_multiple_of(16) } else { offset }
+    let is_packed = rules.is_relaxed && ty.is_numeric() && !ty.has_rows() && (bytes <= 4 || rules.shares_padding);
+    let offset = next.next_multiple_of(if is_packed { bytes } else { shape.alignment });
+    if shape.straddles_at(offset) & 1 != 0 { offset.next_multiple_of(16) } else { offset }
 }

@@ -40,6 +40,7 @@ enum Fault {
     Unassigned,
     /// What the stage cannot do is allowed in shared code that turns out to be dead.
     Stage,
+    Workgroup,
     /// Some targets accept it, so the others report it themselves.
     Offset,
 }
@@ -253,7 +254,10 @@ fn fault_of(module: &Module, code: &Code, instruction: &Instruction, resources: 
     let is_unassigned = |value: &Value, resources: &mut Resources| {
         value.as_constant().is_some_and(|constant| resources.are_in(module, module.constants.ty(constant)))
     };
+    let is_shared =
+        |value: &Value| value.as_global().is_some_and(|global| module.pointer_of(global).space == Space::Workgroup);
     match op {
+        _ if resources.lacks_workgroups && operands.iter().any(is_shared) => Some(Fault::Workgroup),
         Op::Phi | Op::Select | Op::Construct | Op::Insert | Op::Extract | Op::Index => {
             resources.are_in(module, ty).then_some(Fault::Choice)
         }
@@ -293,6 +297,7 @@ impl Fault {
             Self::Stage if code[index].op == Op::Demote => error("only a fragment shader can discard"),
             Self::Stage => error("this takes a derivative, which this stage has none of")
                 .help("sample at a stated level; a compute shader has derivatives if its threads form quads"),
+            Self::Workgroup => error("this uses shared memory, and this stage has no workgroups"),
             Self::Unassigned => error("this uses a resource variable that was never assigned a resource"),
             _ => error("this chooses between different resources while the shader runs")
                 .help("make the choice constant, or index one array of resources"),

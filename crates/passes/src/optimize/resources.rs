@@ -11,6 +11,8 @@ pub struct Resources {
     pub lacks_fragments: bool,
     /// Whether no entry point has neighbours to take a derivative with.
     pub lacks_derivatives: bool,
+    /// Whether there is workgroup memory, and no entry point has workgroups.
+    pub lacks_workgroups: bool,
 }
 
 impl Resources {
@@ -19,7 +21,10 @@ impl Resources {
         let entries = || module.entry_points.iter();
         let lacks_fragments = entries().next().is_some() && entries().all(|entry| entry.stage != Stage::Fragment);
         let is_grouped = entries().flat_map(|entry| &entry.modes).any(|mode| groups.contains(&mode.0));
-        Self { known: Vec::new(), lacks_fragments, lacks_derivatives: lacks_fragments && !is_grouped }
+        let lacks_workgroups = entries().next().is_some()
+            && entries().all(|entry| entry.workgroup_size.is_none())
+            && module.globals.handles().any(|global| module.pointer_of(global).space == Space::Workgroup);
+        Self { known: Vec::new(), lacks_workgroups, lacks_fragments, lacks_derivatives: lacks_fragments && !is_grouped }
     }
 
     /// Whether `ty` is or holds a texture, a sampler, an acceleration structure or a logical pointer.

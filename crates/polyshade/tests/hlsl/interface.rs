@@ -38,6 +38,13 @@ fn each_layout_places_members_by_its_rules() {
 }
 
 #[test]
+fn a_struct_moves_if_a_vector_in_it_would_straddle() {
+    let text = "struct In { int a; int2 b; }; struct Out { int2 c; In d; }; StructuredBuffer<Out> s;\n\
+                int main() : SV_Target { return s[0].c.x; }";
+    assert_eq!(numbers(text, BufferLayout::Relaxed, "Offset"), "0 4 0 16 0");
+}
+
+#[test]
 fn majorness_flips_and_follows_the_pragma() {
     let text = "float2x3 a;\n#pragma pack_matrix(row_major)\nfloat2x3 b; column_major float2x3 c;\n\
                 float3 main() : SV_Target { return a[0]; }";

@@ -124,7 +124,7 @@ pub fn set_mesh_counts(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
 
 pub fn dispatch_mesh(this: &mut Lowerer, call: &Call) -> Outcome<Operand> {
     let mut operands: Values = call.args[..3].iter().map(|&arg| this.arg_as(arg, Ty::UINT)).collect::<Outcome<_>>()?;
-    let (payload, space) = (call.args[3].input(), Space::Raw(StorageClass::TaskPayloadWorkgroupEXT));
+    let (payload, space) = (this.concrete(call.args[3].input())?, Space::Raw(StorageClass::TaskPayloadWorkgroupEXT));
     let declared = payload
         .as_pointer()
         .filter(|&pointer| pointer.as_global().is_some() && this.builder.pointer_of(pointer).space == space);
