@@ -188,3 +188,12 @@ fn a_loop_goes_if_it_does_nothing_but_stays_if_it_may_be_waiting() {
         |test: &str| compile(&format!("for (var i = 0; {test}; i++) {{}}"), "", Target::Ir).matches("loop").count();
     assert_eq!([loops("i < i32(input.x)"), loops("data[0] == 0")], [0, 1]);
 }
+
+#[test]
+fn a_call_that_is_too_large_to_inline_is_reused_only_if_it_is_pure() {
+    let calls = |statement: &str| {
+        let others = format!("fn f(x: i32) -> i32 {{ var y = x; {} return y; }}", statement.repeat(100));
+        compile("data[0] = f(data[1]) + f(data[1]); _ = f(2);", &others, Target::Ir).matches("= call").count()
+    };
+    assert_eq!([calls("y *= y + x;"), calls("y += data[y];")], [1, 3]);
+}

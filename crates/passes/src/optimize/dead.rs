@@ -2,10 +2,12 @@
 //!
 //! Everything is dead until an effect needs it, so a cycle of phis goes too.
 
+use polyshade_base::Arena;
 use polyshade_ir::{Builder, Effect, Flags, FunctionId, Module, Op, Outline, Value};
 
 use super::memory::is_shared;
 use super::stream::{Stream, rebuild};
+use crate::program::callee_of;
 
 struct Liveness<'a> {
     outline: &'a Outline<'a>,
@@ -17,9 +19,9 @@ struct Liveness<'a> {
 }
 
 /// Sweeps `function`.
-pub fn run(builder: &mut Builder, function: FunctionId) {
+pub fn run(builder: &mut Builder, function: FunctionId, is_pure: &Arena<FunctionId, bool>) {
     rebuild(builder, function, |mut stream| {
-        let is_live = Liveness::of(stream.module, stream.outline);
+        let is_live = Liveness::of(stream.module, stream.outline, is_pure);
         (0..is_live.len()).for_each(|index| copy_if_live(&mut stream, &is_live, index));
     });
 }
@@ -55,19 +57,19 @@ fn copy_if_live(stream: &mut Stream, is_live: &[bool], index: usize) {
 }
 
 impl<'a> Liveness<'a> {
-    fn of(module: &Module, outline: &'a Outline<'a>) -> Vec<bool> {
+    fn of(module: &Module, outline: &'a Outline<'a>, is_pure: &Arena<FunctionId, bool>) -> Vec<bool> {
         let count = outline.code.len();
         let (first_follower, next_follower) = (vec![None; count], vec![None; count]);
         let mut this =
             Self { outline, is_live: vec![false; count], pending: Vec::new(), first_follower, next_follower };
-        this.find_effects(module);
+        this.find_effects(module, is_pure);
         while let Some(index) = this.pending.pop() {
             this.spread(index);
         }
         this.is_live
     }
 
-    fn find_effects(&mut self, module: &Module) {
+    fn find_effects(&mut self, module: &Module, is_pure: &Arena<FunctionId, bool>) {
         let (outline, code) = (self.outline, self.outline.code);
         let (mut variables, mut loops) = (vec![None; code.len()], Vec::new());
         for (index, instruction) in code.instructions().iter().enumerate() {
@@ -80,6 +82,7 @@ impl<'a> Liveness<'a> {
                 (Op::Store, Some(variable)) => self.follow(variable, index),
                 (Op::Break | Op::Continue | Op::Repeat | Op::BreakIf, _) => self.follow(first.unwrap_or(0), index),
                 (Op::Fallthrough, _) => self.follow(outline.around(index).unwrap_or(0), index),
+                (Op::Call, _) if is_pure[callee_of(code.operands(instruction))] => {}
                 (Op::Parameter, _) => self.mark(index),
                 (Op::Loop, _) => {
                     loops.push(index);

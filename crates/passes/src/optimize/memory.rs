@@ -1,6 +1,13 @@
-//! What is known of memory: which never changes, and when the rest may have.
+//! What is known of memory: which never changes, when the rest may have, and which functions leave it alone.
 
-use polyshade_ir::{Access, Attributes, BuiltIn, Code, Decoration, Module, Op, Qualifiers, Space, Value};
+use polyshade_base::Arena;
+use polyshade_ir::{
+    Access, Attributes, BuiltIn, Code, Decoration, Effect, FunctionId, Instruction, Module, Op, Qualifiers, Space,
+    Value,
+};
+
+use crate::Program;
+use crate::program::callee_of;
 
 /// Whether a load through `pointer` gives the same value throughout an invocation.
 pub fn is_immutable(module: &Module, code: &Code, mut pointer: Value) -> bool {
@@ -36,6 +43,30 @@ fn may_change(attributes: &Attributes) -> bool {
     attributes.qualifiers.intersects(Qualifiers::VOLATILE | Qualifiers::COHERENT)
         || attributes.built_in.is_some_and(is_volatile)
         || attributes.decorations.iter().any(|(decoration, _)| *decoration == Decoration::Aliased)
+}
+
+/// For each function, whether its result depends on its arguments alone, and it does nothing else.
+pub fn find_pure_functions(program: &Program) -> Arena<FunctionId, bool> {
+    let module = &*program.module;
+    let mut is_pure = Arena::filled(false, module.functions.len());
+    for &id in &program.functions {
+        let (function, code) = (&module.functions[id], &module.functions[id].code);
+        let is_own = |pointer| {
+            module.types.as_pointer(module.type_of(code, pointer)).is_some_and(|to| to.space == Space::Function)
+        };
+        let keeps_to_itself = |instruction: &Instruction| match (instruction.op, code.operands(instruction)) {
+            (Op::Load, &[pointer, ..]) => is_own(pointer) || is_immutable(module, code, pointer),
+            (Op::Store, &[pointer, ..]) => is_own(pointer),
+            (Op::Call, call) => is_pure[callee_of(call)],
+            (Op::Terminate | Op::RawTerminator, _) => false,
+            (op, _) => {
+                op == Op::Variable || matches!(op.effect(), Effect::Pure | Effect::Structure | Effect::Terminates)
+            }
+        };
+        let takes_pointer = function.parameters().any(|ty| module.types.as_pointer(ty).is_some());
+        is_pure[id] = !takes_pointer && code.instructions().iter().all(keeps_to_itself);
+    }
+    is_pure
 }
 
 /// For each kind of memory, a number that changes whenever that memory may.

@@ -35,6 +35,7 @@ const GROWTH: usize = 256;
 struct Optimizer {
     inliner: Inliner,
     epochs: Epochs,
+    is_pure: Arena<FunctionId, bool>,
 }
 
 /// Optimizes what the entry points reach. Each keeps its resources, inputs and outputs, used or not.
@@ -90,7 +91,11 @@ fn keep_interfaces(module: &mut Module) {
 
 impl Optimizer {
     fn new(program: &Program) -> Self {
-        Self { inliner: Inliner::new(program.module, &program.functions), epochs: Epochs::new(program.module) }
+        Self {
+            inliner: Inliner::new(program.module, &program.functions),
+            epochs: Epochs::new(program.module),
+            is_pure: memory::find_pure_functions(program),
+        }
     }
 
     fn improve(&mut self, program: &mut Program, function: FunctionId) {
@@ -110,8 +115,8 @@ impl Optimizer {
 
     /// Simplifies `function` and sweeps it, and returns whether doing so again may find more.
     fn clean(&mut self, program: &mut Program, function: FunctionId) -> bool {
-        let has_progressed = simplify::run(program, function, &mut self.epochs);
-        dead::run(program, function);
+        let has_progressed = simplify::run(program, function, &mut self.epochs, &self.is_pure);
+        dead::run(program, function, &self.is_pure);
         has_progressed
     }
 }

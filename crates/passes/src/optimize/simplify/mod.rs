@@ -10,28 +10,36 @@ mod ranges;
 
 use std::ops::Range;
 
+use polyshade_base::Arena;
 use polyshade_ir::eval::{self, Status};
 use polyshade_ir::{Builder, ConstantKind, Effect, Flags, FunctionId, Op, Type, Value};
 
 use self::known::{Key, Known};
 use super::memory::Epochs;
 use super::stream::{Operands, Stream, rebuild};
+use crate::program::callee_of;
 
 struct Simplifier<'a, 'm> {
     stream: Stream<'a, 'm>,
     known: Known,
     epochs: &'a mut Epochs,
+    is_pure: &'a Arena<FunctionId, bool>,
     regions: Vec<control::Region>,
     /// Whether control flow or a phi became simpler, so that another run may find more.
     has_progressed: bool,
 }
 
 /// Simplifies `function`, and returns whether another run is worth it.
-pub fn run(builder: &mut Builder, function: FunctionId, epochs: &mut Epochs) -> bool {
+pub fn run(
+    builder: &mut Builder,
+    function: FunctionId,
+    epochs: &mut Epochs,
+    is_pure: &Arena<FunctionId, bool>,
+) -> bool {
     rebuild(builder, function, |stream| {
         let (count, regions) = (stream.old.len(), Vec::new());
         let mut simplifier =
-            Simplifier { stream, known: Known::with_capacity(count), epochs, regions, has_progressed: false };
+            Simplifier { stream, known: Known::with_capacity(count), epochs, is_pure, regions, has_progressed: false };
         simplifier.run(0..count);
         simplifier.has_progressed
     })
@@ -63,6 +71,9 @@ impl Simplifier<'_, '_> {
             Effect::Terminates => return self.exit(index, operands),
             Effect::Reads if op == Op::Load => self.load(flags, ty, &operands),
             Effect::Writes if op == Op::Store => return self.store(index, flags, &operands),
+            Effect::Writes if op == Op::Call && self.is_pure[callee_of(&operands)] => {
+                self.append_once(Key::of(op, flags, ty, &operands), op, flags, ty, &operands)
+            }
             effect => {
                 if effect == Effect::Writes && op != Op::Variable {
                     self.epochs.write_all();
