@@ -48,7 +48,7 @@ impl Language for Hlsl<'_, '_> {
                 ("function", known(function.result), decls(function.parameters).into_iter().chain(body).collect())
             }
             DeclKind::Alias(ty) => ("typedef", known(ty), Vec::new()),
-            DeclKind::Struct { bases, members } => {
+            DeclKind::Struct { bases, members, .. } => {
                 let bases = self.ast()[bases].iter().map(|&base| Node::Expr(base));
                 ("struct", Default::default(), bases.chain(decls(members.unwrap_or_default())).collect())
             }

@@ -110,10 +110,11 @@ pub enum DeclKind {
     Function(Function),
     /// A `typedef` or an alias.
     Alias(ExprId),
-    /// A struct, which has no members until it is defined.
+    /// A struct, which has no members until it is defined, and the indices of its expressions.
     Struct {
         bases: List<ExprId>,
         members: Option<List<DeclId>>,
+        exprs: (u32, u32),
     },
     Enum {
         base: Option<ExprId>,

@@ -208,8 +208,8 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn is_atomic_parameter(&self, signature: Signature, parameter: Parameter) -> bool {
+    fn is_atomic_parameter(&mut self, signature: Signature, parameter: Parameter) -> bool {
         let function = self.syntax.function(self.symbols.entities[signature.entity].decl);
-        function.is_some_and(|function| self.is_used_atomically(function, self.syntax[parameter.decl].name))
+        function.is_some_and(|function| self.is_used_atomically(function, parameter.decl))
     }
 }

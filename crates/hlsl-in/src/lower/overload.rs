@@ -109,7 +109,7 @@ impl Lowerer<'_> {
                 let Entity { decl, visible_from, previous, .. } = self.symbols.entities[id];
                 match self.syntax[decl].kind {
                     _ if visible_from > position => {}
-                    DeclKind::Function(_) if !candidates[..start].contains(&id) => candidates.push(id),
+                    DeclKind::Function(_) => candidates.push(id),
                     DeclKind::Using(_) => {
                         if let Ok(Meaning::Functions(origin, name)) = self.resolve(id) {
                             self.add_candidates(origin, name, visible_from.wrapping_sub(1), candidates);
@@ -129,6 +129,7 @@ impl Lowerer<'_> {
     pub(super) fn add_associated(&mut self, name: Name, args: &[Arg], candidates: &mut Candidates) {
         let position =
             if self.symbols.scopes[self.context.scope].is_in_template { u32::MAX } else { self.context.position };
+        let mut searched = SmallVec::<[ScopeId; 4]>::new();
         for arg in args {
             let mut scope = match self.types.kind(arg.operand.ty) {
                 Kind::Struct(record) => self.symbols.entities[self.types.records[record].entity].home,
@@ -138,7 +139,14 @@ impl Lowerer<'_> {
             while let (Some(_), Some(parent)) = (self.symbols.scopes[scope].owner, self.symbols.scopes[scope].parent) {
                 scope = parent;
             }
-            self.add_candidates(scope, name, position, candidates);
+            if !searched.contains(&scope) {
+                searched.push(scope);
+                self.add_candidates(scope, name, position, candidates);
+            }
+        }
+        if !searched.is_empty() {
+            candidates.sort_unstable_by(|a, b| b.cmp(a));
+            candidates.dedup();
         }
     }
 

@@ -42,7 +42,7 @@ impl Lowerer<'_> {
         let ty = self.types.intern(Kind::Struct(record));
         let Entity { decl: id, scope: outer, origin, .. } = self.symbols.entities[self.types.records[record].entity];
         let decl = &self.syntax[id];
-        let DeclKind::Struct { bases, members: Some(members) } = decl.kind else {
+        let DeclKind::Struct { bases, members: Some(members), .. } = decl.kind else {
             bail!(span, "`{}` is declared but never defined", self.show(ty));
         };
         let (mut fields, mut imports) = (Vec::with_capacity(members.range().len()), Vec::new());

@@ -1,7 +1,7 @@
 //! Local declarations, and what else the shared lowering of statements asks of HLSL.
 
 use polyshade_base::{Diagnostics, Span};
-use polyshade_cfamily::ast::{Ast, DeclId, ExprId};
+use polyshade_cfamily::ast::{Ast, DeclId, Expr, ExprId};
 use polyshade_cfamily::lower::{Exits, Lowering};
 use polyshade_cfamily::{Outcome, bail, fail};
 use polyshade_ir::{Builder, Op, Type, Value};
@@ -80,7 +80,7 @@ impl<'a> Lowering<'a> for Lowerer<'a> {
             DeclKind::Group(members) => {
                 return self.syntax[members].iter().try_for_each(|&member| self.declare(member));
             }
-            DeclKind::Struct { .. } => self.local_struct(id),
+            DeclKind::Struct { exprs, .. } => self.local_struct(id, exprs),
             DeclKind::Function(_) => Ok(self.local_prototype(id)),
             DeclKind::UsingNamespace(target) => {
                 let target = self.scope_of(target)?;
@@ -287,10 +287,12 @@ impl Lowerer<'_> {
     }
 
     /// Declares a struct in a scope that has the function's types and constants, as its methods are lowered later.
-    fn local_struct(&mut self, id: DeclId) -> Outcome<Meaning> {
+    fn local_struct(&mut self, id: DeclId, exprs: (u32, u32)) -> Outcome<Meaning> {
         let scope = self.symbols.add_scope(self.context.scope, None);
-        for (name, &meaning) in self.locals.visible() {
-            if !matches!(meaning, Meaning::Value(operand) if operand.as_value().and_then(Value::as_constant).is_none())
+        for node in &(*self.ast.exprs)[exprs.0 as usize..exprs.1 as usize] {
+            if let Expr::Name(name) = node.expr
+                && let Some(&meaning) = self.locals.find(name)
+                && !matches!(meaning, Meaning::Value(operand) if operand.as_value().and_then(Value::as_constant).is_none())
             {
                 self.symbols.add(scope, name, id, 0, State::Resolved(meaning));
             }

@@ -1,20 +1,27 @@
 //! Variables that outlive a call and that the host does not fill: `static`, `groupshared`, and specialization constants.
 
-use polyshade_base::{Handle, HashMap};
+use polyshade_base::{Handle, HashMap, HashSet};
 use polyshade_cfamily::ast::{DeclId, Expr, ExprId};
+use polyshade_cfamily::lower::Place;
 use polyshade_cfamily::{Failure, Outcome, fail};
 use polyshade_ir::spirv::StorageClass;
-use polyshade_ir::{FunctionId, Global, Op, Override, Pointer, Space, Stage, Type, Value};
+use polyshade_ir::{FunctionId, Global, Op, Override, Pointer, Space, Stage, Type, Value, ValueKind};
 
 use super::symbols::Entity;
 use super::{EntityId, Lowerer, Meaning, Operand, Repr, ScopeId};
 use crate::syntax::{Attr, DeclKind, Modifiers, Roles};
 use crate::types::{Object, Traits, Ty};
 
+/// The position of a global; how many were complete before it, which orders the instances of one template; and the
+/// function that initializes it.
+type Initializer = (u32, usize, FunctionId);
+
 #[derive(Default)]
 pub struct Statics {
-    /// The functions that initialize globals, each with the position of its global.
-    pub initializers: Vec<(u32, FunctionId)>,
+    /// The function that initializes each global variable.
+    initializers: HashMap<Value, Initializer>,
+    /// Those that must run even if nothing uses their variable.
+    effects: Vec<Initializer>,
     /// The static variables of functions, which all the instances for one scope share.
     locals: HashMap<(DeclId, ScopeId), Meaning>,
     /// The variables that say whether those have been initialized.
@@ -61,10 +68,41 @@ impl Lowerer<'_> {
             (meaning, runs) = this.initialize_static(id, ty, modifiers, value)?;
             Ok(())
         });
-        if runs {
-            self.statics.initializers.push((self.context.position, function));
+        let initializer =
+            (self.context.position, self.statics.initializers.len() + self.statics.effects.len(), function);
+        match meaning {
+            _ if !runs => {}
+            _ if self.has_effects(id) => self.statics.effects.push(initializer),
+            Meaning::Indexed(_, _, variable)
+            | Meaning::Value(Operand { repr: Repr::Place(Place { pointer: variable, .. }), .. }) => {
+                self.statics.initializers.insert(variable, initializer);
+            }
+            _ => self.statics.effects.push(initializer),
         }
         if is_built { Ok(meaning) } else { Err(Failure::REPORTED) }
+    }
+
+    /// The functions that must run before `root`, in order.
+    pub(super) fn initializers_for(&self, root: FunctionId) -> Vec<FunctionId> {
+        let mut needed = self.statics.effects.clone();
+        let mut pending: Vec<_> =
+            needed.iter().map(|it| it.2).chain([root]).filter(|_| !self.statics.initializers.is_empty()).collect();
+        let mut seen = HashSet::default();
+        while let Some(function) = pending.pop() {
+            let code = &self.builder.module.functions[function].code;
+            for &operand in code.instructions().iter().flat_map(|instruction| code.operands(instruction)) {
+                match (operand.kind(), operand.as_global().and_then(|_| self.statics.initializers.get(&operand))) {
+                    (ValueKind::Function(callee), _) if seen.insert(operand) => pending.push(callee),
+                    (_, Some(&initializer)) if seen.insert(operand) => {
+                        needed.push(initializer);
+                        pending.push(initializer.2);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        needed.sort_unstable();
+        needed.into_iter().map(|(.., function)| function).collect()
     }
 
     /// The value that a static member gets in its definition outside its struct.

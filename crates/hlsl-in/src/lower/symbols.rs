@@ -1,6 +1,6 @@
 //! The names that namespaces, structs and templates declare. Declaring one does not yet look at its declaration.
 
-use polyshade_base::{Arena, Handle, HashMap, Name, handle};
+use polyshade_base::{Arena, Handle, HashMap, Name, Span, handle};
 use polyshade_cfamily::ast::{DeclId, List};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use smallvec::SmallVec;
@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::{Lowerer, Meaning};
 use crate::syntax::{Attr, Decl, DeclKind, Modifiers};
 use crate::types::{Argument, Ty};
+
+/// Overloads of one name, specializations of one, or namespaces that one scope uses. Each use looks at them all.
+const ALTERNATIVES: usize = 1024;
 
 handle! {
     /// A [`Scope`].
@@ -54,6 +57,8 @@ pub struct Entity {
     pub visible_from: u32,
     /// The earlier one of the same name and home.
     pub previous: Option<EntityId>,
+    /// How many earlier ones there are.
+    pub rank: u16,
     /// For an instance, its template and arguments.
     pub origin: Option<(EntityId, List<Argument>)>,
     pub state: State,
@@ -145,7 +150,9 @@ impl Symbols {
 
     pub fn add(&mut self, scope: ScopeId, name: Name, decl: DeclId, visible_from: u32, state: State) -> EntityId {
         let previous = self.last(scope, name);
-        let entity = Entity { decl, first: decl, home: scope, scope, visible_from, previous, origin: None, state };
+        let rank = previous.map_or(0, |previous| self.entities[previous].rank.saturating_add(1));
+        let entity =
+            Entity { decl, first: decl, home: scope, scope, visible_from, previous, rank, origin: None, state };
         let entity = self.entities.push(entity);
         if scope == ScopeId::global() {
             self.globals.resize(self.globals.len().max(name.index() + 1), None);
@@ -155,6 +162,13 @@ impl Symbols {
         }
         entity
     }
+}
+
+fn check_alternatives(count: usize, span: Span) -> Outcome<()> {
+    if count >= ALTERNATIVES {
+        bail!(span, "this passes the limit of {ALTERNATIVES} declarations of one name, or namespaces in use");
+    }
+    Ok(())
 }
 
 impl Lowerer<'_> {
@@ -169,7 +183,9 @@ impl Lowerer<'_> {
     pub(super) fn declare_in(&mut self, scope: ScopeId, id: DeclId, block: Option<DeclId>) -> Outcome<()> {
         let decl = &self.syntax[id];
         if decl.owner.is_some() || decl.specializes.is_some() || decl.template.is_some_and(List::is_empty) {
-            self.symbols.extras.entry(decl.name).or_default().push((id, scope));
+            let extras = self.symbols.extras.entry(decl.name).or_default();
+            check_alternatives(extras.len(), decl.span)?;
+            extras.push((id, scope));
             return Ok(());
         }
         let is_member = self.symbols.scopes[scope].owner.is_some();
@@ -187,7 +203,11 @@ impl Lowerer<'_> {
             }
             DeclKind::UsingNamespace(target) => {
                 let target = self.within(scope, decl.position, |this| this.scope_of(target))?;
-                self.symbols.scopes[scope].imports.push(target);
+                let imports = &mut self.symbols.scopes[scope].imports;
+                if !imports.contains(&target) {
+                    check_alternatives(imports.len(), decl.span)?;
+                    imports.push(target);
+                }
             }
             DeclKind::Assertion { .. } if is_member => {}
             DeclKind::Assertion { .. } => {
@@ -207,6 +227,10 @@ impl Lowerer<'_> {
         {
             return Ok(());
         }
+        check_alternatives(
+            self.symbols.last(scope, decl.name).map_or(0, |last| usize::from(self.symbols.entities[last].rank) + 1),
+            decl.span,
+        )?;
         let entity = self.symbols.add(scope, decl.name, id, visible_from, State::Declared);
         match decl.kind {
             DeclKind::Variable { .. } if self.symbols.scopes[scope].owner.is_none() && decl.template.is_none() => {

@@ -230,7 +230,11 @@ impl Lowerer<'_> {
             let rank = (deduction.arguments.is_empty(), deduction.specificity);
             if fits
                 && best.is_none_or(|best| best.0 < rank)
-                && let Ok((scope, _)) = self.bind(id, template.home, &deduction.arguments, span)
+                && let Ok(scope) = if rank.0 {
+                    Ok(template.home)
+                } else {
+                    self.bind(id, template.home, &deduction.arguments, span).map(|it| it.0)
+                }
                 && self.spells(scope, id, template, arguments, span)
             {
                 best = Some((rank, id, scope));
@@ -248,7 +252,8 @@ impl Lowerer<'_> {
         written.is_ok_and(|written| {
             let given: SmallVec<[_; 4]> = written.iter().copied().map(Some).collect();
             *written == *arguments
-                || self.bind(template.first, template.scope, &given, span).is_ok_and(|(_, all)| *all == *arguments)
+                || written.len() < arguments.len()
+                    && self.bind(template.first, template.scope, &given, span).is_ok_and(|(_, all)| *all == *arguments)
         })
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use polyshade_base::{Handle, HashMap, HashSet, Name};
-use polyshade_cfamily::ast::{Expr, ExprId};
+use polyshade_cfamily::ast::{DeclId, Expr, ExprId};
 
 use super::Lowerer;
 use crate::syntax::{DeclKind, Function, Roles};
@@ -22,6 +22,8 @@ pub struct Writes {
     anywhere: Option<HashSet<Name>>,
     /// Whether the methods of a struct write to it.
     by_methods: HashMap<Ty, bool>,
+    /// Whether a parameter is used atomically.
+    atomic: HashMap<DeclId, bool>,
 }
 
 impl Writes {
@@ -32,6 +34,7 @@ impl Writes {
             depth: 0,
             anywhere: None,
             by_methods: HashMap::default(),
+            atomic: HashMap::default(),
         }
     }
 }
@@ -100,8 +103,19 @@ impl Lowerer<'_> {
         changes
     }
 
-    /// Whether `function` may use its parameter `name` in an atomic operation, itself or through another function.
-    pub(super) fn is_used_atomically(&self, function: Function, name: Name) -> bool {
+    /// Whether `function` may use `parameter` in an atomic operation, itself or through a function that is named so.
+    pub(super) fn is_used_atomically(&mut self, function: Function, parameter: DeclId) -> bool {
+        let is_atomic = self
+            .writes
+            .atomic
+            .get(&parameter)
+            .copied()
+            .unwrap_or_else(|| self.has_atomic_on(function, self.syntax[parameter].name));
+        self.writes.atomic.insert(parameter, is_atomic);
+        is_atomic
+    }
+
+    fn has_atomic_on(&self, function: Function, name: Name) -> bool {
         (*self.ast.exprs)[function.exprs()].iter().any(|node| {
             let Expr::Call(callee, arguments) = node.expr else { return false };
             let text = self.callee_name(callee).map_or("", |callee| self.text(callee));

@@ -291,7 +291,7 @@ impl Hlsl<'_> {
     }
 
     fn struct_body(&mut self) -> Outcome<DeclKind> {
-        let mut bases = SmallVec::<[ExprId; 2]>::new();
+        let (mut bases, first) = (SmallVec::<[ExprId; 2]>::new(), self.parser.ast.exprs.len() as u32);
         while self.parser.eat(if bases.is_empty() { Colon } else { Comma }) {
             if self.next_is("public") {
                 self.parser.advance();
@@ -301,7 +301,7 @@ impl Hlsl<'_> {
         let bases = self.parser.list(bases);
         let members =
             if self.parser.kind() == OpenBrace { Some(self.scoped(|this| this.braced(Site::Member))?) } else { None };
-        Ok(DeclKind::Struct { bases, members })
+        Ok(DeclKind::Struct { bases, members, exprs: (first, self.parser.ast.exprs.len() as u32) })
     }
 
     fn enum_body(&mut self, is_scoped: bool) -> Outcome<DeclKind> {

@@ -37,6 +37,13 @@ fn precise_reaches_back_through_calls_and_no_further() {
 }
 
 #[test]
+fn a_static_is_initialized_only_for_the_entry_points_that_use_it() {
+    let text = "Buffer<float> a, b; static const float x = a[0], y = b[0] * x;\n\
+                float main() : SV_Target { if (false) return y; return x; }";
+    assert_eq!(assembly(text, &stage(Stage::Fragment), &["Binding"]), "OpDecorate %a Binding 0\n");
+}
+
+#[test]
 fn a_status_argument_makes_a_read_sparse() {
     let text = "Texture2D t; bool main() : SV_Target { uint s; t.Load(0, 0, s); return CheckAccessFullyMapped(s); }";
     let lines = assembly(text, &stage(Stage::Fragment), &["Sparse"]);

@@ -23,9 +23,9 @@ impl Lowerer<'_> {
         let text = self.text(name).to_owned();
         let Some(bare) = text.strip_prefix("gl_") else { return Err(self.unknown(name, span, "a value")) };
         self.builder.module.requirements.capabilities.extend(match bare {
-"RayFlagsForceOpacityMicromap2StateEXT" => Some(Capability::RayTracingOpacityMicromapEXT),
-_ => bare.ends_with("InterleavedARM").then_some(Capability::CooperativeMatrixLayoutsARM),
-});
+            "RayFlagsForceOpacityMicromap2StateEXT" => Some(Capability::RayTracingOpacityMicromapEXT),
+            _ => bare.ends_with("InterleavedARM").then_some(Capability::CooperativeMatrixLayoutsARM),
+        });
         let is_opengl = self.options.accept_opengl && self.stage == Stage::Vertex;
         let operand = match bare {
             "VertexID" if is_opengl => self.other_built_in("gl_VertexIndex", span)?,

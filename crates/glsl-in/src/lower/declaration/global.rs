@@ -352,9 +352,9 @@ impl Lowerer<'_> {
             TypeKind::Image(Image { dimension: Dimension::Subpass, .. }) => {
                 self.need_stage(&[Stage::Fragment], span, "subpassInput")?;
                 if self.profile.has(Features::TILE_IMAGE) {
-bail!(span, "a shader that reads tile images cannot have a subpass input");
-}
-let is_optional = self.profile.has(Features::ANY_ATTACHMENT) && self.builder.kind(ty) == kind;
+                    bail!(span, "a shader that reads tile images cannot have a subpass input");
+                }
+                let is_optional = self.profile.has(Features::ANY_ATTACHMENT) && self.builder.kind(ty) == kind;
                 if !layout.has(Key::Attachment) && !is_optional {
                     bail!(span, "a subpass input needs `layout(input_attachment_index = …)`");
                 }

@@ -47,7 +47,7 @@ impl Lowerer<'_> {
             *first += count;
         }
         self.check_attachments(&taken)?;
-self.finish_captures()?;
+        self.finish_captures()?;
         self.assign_bindings();
         Ok(())
     }

@@ -152,13 +152,12 @@ impl Lowerer<'_> {
 
     /// The function that initializes the static variables that have been used, and then calls `wrapper`.
     fn with_initializers(&mut self, decl: DeclId, wrapper: FunctionId) -> FunctionId {
-        if self.statics.initializers.is_empty() {
+        let initializers = self.initializers_for(wrapper);
+        if initializers.is_empty() {
             return wrapper;
         }
-        self.statics.initializers.sort_by_key(|&(position, _)| position);
         let (outer, span) = (self.add_function(decl, self.context.scope, Type::VOID), self.syntax[decl].span);
-        let callees: Vec<_> =
-            self.statics.initializers.iter().map(|&(_, function)| (function, span)).chain([(wrapper, span)]).collect();
+        let callees: Vec<_> = initializers.into_iter().chain([wrapper]).map(|function| (function, span)).collect();
         self.build(outer, |this| {
             callees.iter().for_each(|&(callee, _)| _ = this.builder.emit(Op::Call, Type::VOID, &[callee.into()]));
             Ok(())
