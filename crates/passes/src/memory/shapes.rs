@@ -219,7 +219,7 @@ impl Shapes {
         };
         let element = self.first_fit(module, request, fits)?;
         let mut stored = self.all[element].clone();
-        let is_ragged = packing == Packing::ConstantBuffer && (stored.is_ragged || stored.size % 16 != 0);
+        let is_ragged = packing == Packing::ConstantBuffer && (stored.is_ragged || !stored.size.is_multiple_of(16));
         let is_wrapped =
             packing != Packing::Unseen && (natural_stride(&stored) < stride || is_ragged && whole.is_tight);
         if is_wrapped {

@@ -195,3 +195,13 @@ fn a_file_name_stays_inside_its_line_directive() {
     "#]]
     .assert_eq(&translate("a\"\n#error\\.wgsl", source, Target::Hlsl, &options));
 }
+
+#[test]
+fn components_of_one_location_are_joined() {
+    let source = "#version 450
+        layout(location = 0, component = 0) in vec2 uv;
+        layout(location = 0, component = 2) in float fog;
+        layout(location = 0) out vec3 color;
+        void main() { color = vec3(uv, fog); }";
+    expect![[]].assert_eq(&translate("test.frag", source, Target::Wgsl, &Default::default()));
+}

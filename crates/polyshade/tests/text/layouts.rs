@@ -3,7 +3,7 @@
 use expect_test::expect;
 use polyshade::Target;
 
-use crate::{hlsl, wgsl};
+use crate::{hlsl, translate, wgsl, with};
 
 #[test]
 fn gaps_are_filled_by_each_languages_means() {
@@ -151,7 +151,7 @@ fn strides_are_stretched_and_row_major_matrices_transposed() {
 }
 
 #[test]
-fn a_layout_that_cannot_be_declared_becomes_words() {
+fn a_misaligned_vector_is_spread_or_packed() {
     let source = "cbuffer C { float gain; float3 tint; }
         float3 main() : SV_Target { return gain * tint; }";
     hlsl(
@@ -286,4 +286,19 @@ fn hlsl_reads_storage_by_byte_address() {
         }
     "#]],
     );
+}
+
+#[test]
+fn a_layout_that_cannot_be_declared_becomes_words() {
+    let source = "StructuredBuffer<float3> points;
+        float3 main(uint index : INDEX) : SV_Target { return points[index]; }";
+    hlsl(source, Target::Wgsl, expect![[]]);
+}
+
+#[test]
+fn matrices_in_workgroup_memory_need_metal_3() {
+    let source = "struct Tile { basis: array<mat2x2f, 2> } var<workgroup> tile: Tile;
+        @compute @workgroup_size(1) fn main() { tile.basis[0] = tile.basis[1]; }";
+    let options = with(|options| options.text.msl.version = polyshade::MslVersion::V2_4);
+    expect![[]].assert_eq(&translate("test.wgsl", source, Target::Msl, &options));
 }

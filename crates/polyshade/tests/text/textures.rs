@@ -139,3 +139,19 @@ fn an_old_version_names_the_one_that_would_do() {
           = help: `--glsl-version 310es` allows it"#]]
     .assert_eq(&report.to_string());
 }
+
+#[test]
+fn an_array_of_textures_becomes_a_binding_for_each_in_wgsl() {
+    let source = "Texture2D maps[2];
+        float4 main(uint i : INDEX) : SV_Target { return maps[i][uint2(0, 0)] + maps[1][uint2(1, 1)]; }";
+    hlsl(source, Target::Wgsl, expect![[]]);
+}
+
+#[test]
+fn an_offset_that_wgsl_lacks_shifts_the_coordinate() {
+    let source = "Texture2D map; SamplerState s;
+        float4 main(float2 uv : UV, int2 by : BY) : SV_Target {
+            return map.Load(int3(uv, 0), int2(1, 2)) + map.GatherRed(s, uv, by);
+        }";
+    hlsl(source, Target::Wgsl, expect![[]]);
+}

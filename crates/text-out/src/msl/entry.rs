@@ -1,7 +1,9 @@
 //! MSL's entry points, which take every resource as a parameter and own the private and workgroup variables.
 
+use polyshade_base::HashSet;
 use polyshade_ir::{
-    Attributes, BuiltIn, EntryPoint, ExecutionMode, GlobalId, Length, Pointer, Qualifiers, Space, Stage, TypeKind,
+    Attributes, BuiltIn, EntryPoint, ExecutionMode, GlobalId, Length, Pointer, Qualifiers, Space, Stage, Type,
+    TypeKind, Types,
 };
 use polyshade_passes::bindings::{Kind, Numbering};
 use polyshade_passes::interface::Varying;
@@ -94,9 +96,26 @@ fn keyword(p: &mut Msls, entry: &EntryPoint) {
 fn variable(p: &mut Msls, id: GlobalId) {
     let (pointer, global) = (p.module.pointer_of(id), &p.module.globals[id]);
     let space = types::space(p, pointer);
+    if pointer.space == Space::Workgroup && holds_matrix(&p.module.types, pointer.pointee) {
+        // Earlier matrices have no constructor for this address space.
+        p.span = global.span;
+        require(p, V3_0, V3_0, "matrices in workgroup variables");
+    }
     emit!(p, "    ", (pointer.space != Space::Private).then_some(space), pointer.pointee, ' ', p.global_label(id));
     p.initializer(global.initializer);
     emit!(p, ";\n");
+}
+
+fn holds_matrix(types: &Types, ty: Type) -> bool {
+    let (mut pending, mut seen) = (vec![ty], HashSet::default());
+    while let Some(ty) = pending.pop().map(|ty| types.innermost(ty)) {
+        if ty.is_matrix() {
+            return true;
+        } else if seen.insert(ty) {
+            pending.extend(types.members(ty).iter().map(|member| member.ty));
+        }
+    }
+    false
 }
 
 /// The attributes of the resource `id`, whose slot is numbered by `table`.

@@ -366,11 +366,11 @@ impl<D: Dialect> Walk<'_, D> {
         let slot = self.schedule.slots[index];
         let is_expression = |inner: usize| {
             let instruction = &self.code[inner];
-            matches!(self.effect_of(inner), Effect::Pure | Effect::Reads)
-                && !instruction.flags.contains(Flags::PRECISE)
-                && !D::is_statement(instruction.op)
-                && !self.dialect.repeats_operands(instruction.op)
-                && !(instruction.op == Op::Copy && D::SYNTAX.is_wgsl)
+            let needs_statement = instruction.flags.contains(Flags::PRECISE)
+                || D::is_statement(instruction.op)
+                || self.dialect.repeats_operands(instruction.op)
+                || (instruction.op == Op::Copy && D::SYNTAX.is_wgsl);
+            matches!(self.effect_of(inner), Effect::Pure | Effect::Reads) && !needs_statement
         };
         let found = choices::find(self.module, self.code, index, !D::SYNTAX.is_wgsl, is_expression);
         let Some((opener, divider)) = found else {
