@@ -49,7 +49,7 @@ Pixel vertex_main_1(Vertex vertex) {
         precise float3 _0 = world + mul(vertex.position, transpose(Skeleton.bones[vertex.joints[i]])) * vertex.blend[i];
         world = _0;
     }
-    Pixel pixel;
+    Pixel pixel = ((Pixel)0);
     precise float4 position = mul(float4(world, 1.0f), transpose(Frame.view_projection));
     pixel.position = position;
     pixel.uv = vertex.uv;

@@ -235,7 +235,7 @@ fn nesting_beyond_dawns_limit_is_an_error() {
         &source,
         Target::Wgsl,
         expect![[r#"
-        test.frag.hlsl:1:721: error: control flow is nested more deeply than compilers of WGSL allow
-    "#]],
+            test.frag.hlsl:1:732: error: control flow is nested more deeply than compilers of WGSL allow
+        "#]],
     );
 }

@@ -203,5 +203,23 @@ fn components_of_one_location_are_joined() {
         layout(location = 0, component = 2) in float fog;
         layout(location = 0) out vec3 color;
         void main() { color = vec3(uv, fog); }";
-    expect![[]].assert_eq(&translate("test.frag", source, Target::Wgsl, &Default::default()));
+    expect![[r#"
+        struct main_output {
+            @location(0) color: vec3f,
+        }
+
+        var<private> uv: vec2f;
+        var<private> fog: f32;
+
+        @fragment
+        fn main(@location(0) fog_1: vec4f) -> main_output {
+            var outputs: main_output;
+            uv.x = fog_1.x;
+            uv.y = fog_1.y;
+            fog = fog_1.z;
+            outputs.color = vec3f(uv, fog);
+            return outputs;
+        }
+    "#]]
+    .assert_eq(&translate("test.frag", source, Target::Wgsl, &Default::default()));
 }

@@ -290,9 +290,28 @@ fn hlsl_reads_storage_by_byte_address() {
 
 #[test]
 fn a_layout_that_cannot_be_declared_becomes_words() {
-    let source = "StructuredBuffer<float3> points;
-        float3 main(uint index : INDEX) : SV_Target { return points[index]; }";
-    hlsl(source, Target::Wgsl, expect![[]]);
+    let source = "#version 450
+        #extension GL_EXT_scalar_block_layout : require
+        layout(scalar, binding = 0) uniform Weights { float weights[8]; };
+        layout(location = 0) flat in uint index;
+        layout(location = 0) out float weight;
+        void main() { weight = weights[index]; }";
+    expect![[r#"
+        struct main_output {
+            @location(0) weight: f32,
+        }
+
+        @group(0) @binding(0) var<uniform> Weights: array<vec4u, 2>;
+
+        @fragment
+        fn main(@location(0) @interpolate(flat) index: u32) -> main_output {
+            var outputs: main_output;
+            let _0 = index * 4u;
+            outputs.weight = bitcast<f32>(Weights[_0 / 16u][(_0 / 4u) & 3u]);
+            return outputs;
+        }
+    "#]]
+    .assert_eq(&translate("test.frag", source, Target::Wgsl, &Default::default()));
 }
 
 #[test]
@@ -300,5 +319,9 @@ fn matrices_in_workgroup_memory_need_metal_3() {
     let source = "struct Tile { basis: array<mat2x2f, 2> } var<workgroup> tile: Tile;
         @compute @workgroup_size(1) fn main() { tile.basis[0] = tile.basis[1]; }";
     let options = with(|options| options.text.msl.version = polyshade::MslVersion::V2_4);
-    expect![[]].assert_eq(&translate("test.wgsl", source, Target::Msl, &options));
+    expect![[r#"
+        test.wgsl:1:57: error: this version of MSL has no matrices in workgroup variables
+        test.wgsl:1:57: help: `--msl-version 3.0` allows it
+    "#]]
+    .assert_eq(&translate("test.wgsl", source, Target::Msl, &options));
 }

@@ -144,7 +144,38 @@ fn an_old_version_names_the_one_that_would_do() {
 fn an_array_of_textures_becomes_a_binding_for_each_in_wgsl() {
     let source = "Texture2D maps[2];
         float4 main(uint i : INDEX) : SV_Target { return maps[i][uint2(0, 0)] + maps[1][uint2(1, 1)]; }";
-    hlsl(source, Target::Wgsl, expect![[]]);
+    hlsl(
+        source,
+        Target::Wgsl,
+        expect![[r#"
+        struct main_output {
+            @location(0) main: vec4f,
+        }
+
+        @group(0) @binding(0) var maps_0: texture_2d<f32>;
+        @group(0) @binding(1) var maps_1: texture_2d<f32>;
+
+        fn main_1(i: u32) -> vec4f {
+            var _0: vec4f;
+            switch (i) {
+                case 0u: {
+                    _0 = textureLoad(maps_0, vec2u(0u), 0u);
+                }
+                default: {
+                    _0 = textureLoad(maps_1, vec2u(0u), 0u);
+                }
+            }
+            return _0 + textureLoad(maps_1, vec2u(1u), 0u);
+        }
+
+        @fragment
+        fn main(@location(0) @interpolate(flat) i: u32) -> main_output {
+            var outputs: main_output;
+            outputs.main = main_1(i);
+            return outputs;
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -153,5 +184,32 @@ fn an_offset_that_wgsl_lacks_shifts_the_coordinate() {
         float4 main(float2 uv : UV, int2 by : BY) : SV_Target {
             return map.Load(int3(uv, 0), int2(1, 2)) + map.GatherRed(s, uv, by);
         }";
-    hlsl(source, Target::Wgsl, expect![[]]);
+    hlsl(
+        source,
+        Target::Wgsl,
+        expect![[r#"
+        struct main_output {
+            @location(0) main: vec4f,
+        }
+
+        @group(0) @binding(0) var map: texture_2d<f32>;
+        @group(0) @binding(1) var s: sampler;
+
+        fn main_1(uv: vec2f, by: vec2i) -> vec4f {
+            var by_1 = by;
+            let _0 = vec3i(vec2i(uv), 0i);
+            return textureLoad(map, _0.xy + vec2i(1i, 2i), _0.z) + textureGather(0i, map, s, uv + vec2f(by_1) / vec2f(textureDimensions(map)));
+        }
+
+        @fragment
+        fn main(
+            @location(0) uv: vec2f,
+            @location(1) @interpolate(flat) by: vec2i,
+        ) -> main_output {
+            var outputs: main_output;
+            outputs.main = main_1(uv, by);
+            return outputs;
+        }
+    "#]],
+    );
 }
