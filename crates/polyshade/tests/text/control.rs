@@ -239,3 +239,20 @@ fn nesting_beyond_dawns_limit_is_an_error() {
         "#]],
     );
 }
+
+#[test]
+fn an_unused_selector_declares_nothing_by_accident() {
+    let source = "fn f(n: u32) -> u32 { switch i32(n) { default: { } } return n; }";
+    wgsl(
+        source,
+        Target::Hlsl,
+        expect![[r#"
+        uint f(uint n) {
+            int _0 = int(n);
+            do {
+            } while (false);
+            return n;
+        }
+    "#]],
+    );
+}

@@ -261,9 +261,10 @@ impl<D: Dialect> Printer<'_, D> {
         self.declare_phis(end);
         self.line();
         if D::SYNTAX.avoids_lone_case && self.schedule.slots[case].link as usize == end {
-            // The selector has no effect, but it may hold a call that has.
+            // The selector may hold a call. It cannot stand alone, as `int(x);` would declare `x`.
             if self.inline(it.operands[0]).is_some() {
-                emit!(self, (it.operands[0], Level::Whole), ";\n");
+                let (ty, unused) = (self.type_of(it.operands[0]), self.namer.temporary());
+                emit!(self, ty, ' ', unused, " = ", (it.operands[0], Level::Whole), ";\n");
                 self.line();
             }
             emit!(self, "do {\n");
