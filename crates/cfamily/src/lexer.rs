@@ -197,7 +197,7 @@ fn quoted_end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
         match *bytes.get(at)? {
-            b'\n' => return None,
+            b'\n' | b'\r' => return None,
             b'\\' => at = splice_end(bytes, at).unwrap_or(at + 2),
             byte if byte == bytes[start] => return Some(at + 1),
             _ => at += 1,
@@ -208,18 +208,21 @@ fn quoted_end(bytes: &[u8], start: usize) -> Option<usize> {
 /// The start of the next line, if a backslash at `at` ends this one.
 fn splice_end(bytes: &[u8], at: usize) -> Option<usize> {
     let rest = bytes.get(at..)?.strip_prefix(b"\\")?;
-    let blanks = rest.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'\r'))?;
-    (rest[blanks] == b'\n').then_some(at + blanks + 2)
+    let blanks = rest.iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+    match rest[blanks..] {
+        [b'\r', b'\n', ..] => Some(at + blanks + 3),
+        [b'\r' | b'\n', ..] => Some(at + blanks + 2),
+        _ => None,
+    }
 }
 
 fn line_comment_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
-        let Some(length) = memchr::memchr(b'\n', &bytes[at..]) else { return bytes.len() };
-        let line = &bytes[at..at + length];
-        if !line.strip_suffix(b"\r").unwrap_or(line).ends_with(b"\\") {
-            return at + length;
+        let Some(length) = memchr::memchr2(b'\n', b'\r', &bytes[at..]) else { return bytes.len() };
+        match splice_end(bytes, at + length - 1) {
+            Some(next_line) => at = next_line,
+            None => return at + length,
         }
-        at += length + 1;
     }
 }
 

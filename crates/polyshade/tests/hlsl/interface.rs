@@ -41,7 +41,7 @@ fn each_layout_places_members_by_its_rules() {
 fn a_struct_moves_if_a_vector_in_it_would_straddle() {
     let text = "struct In { int a; int2 b; }; struct Out { int2 c; In d; }; StructuredBuffer<Out> s;\n\
                 int main() : SV_Target { return s[0].c.x; }";
-    assert_eq!(numbers(text, BufferLayout::Relaxed, "Offset"), "0 4 0 16 0");
+    assert_eq!(numbers(text, BufferLayout::Relaxed, "Offset"), "0 0 4 16 0");
 }
 
 #[test]

@@ -69,6 +69,14 @@ fn a_directive_ends_with_its_own_line() {
 }
 
 #[test]
+fn any_kind_of_line_break_ends_a_comment_or_follows_a_backslash() {
+    for line_break in ["\n", "\r\n", "\r"] {
+        let text = "// a \\\nb\n#define A 1 \\\n+ 2 // c\nA".replace('\n', line_break);
+        assert_eq!(polyshade::preprocess(source(&text), &Options::default()).unwrap().text(), Some("1 + 2\n"));
+    }
+}
+
+#[test]
 fn conditions_follow_c() {
     expands(
         "#if -1 < 0u || 0 && 1 / 0\nno\n#elif defined TWICE && UNKNOWN == 0 && __HLSL_VERSION >= 2021\nyes\n#endif",
