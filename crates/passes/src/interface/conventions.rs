@@ -33,12 +33,24 @@ pub fn adjust_position(program: &mut Program, flips_y: bool, widens_depth: bool)
     }
 }
 
-/// Drops the point size, for a target whose points are one pixel wide. Another size is an error, unless its loss
-/// `is_accepted`.
+/// Drops the point size, for a target whose points are one pixel wide. Another size is an error, and so is a
+/// coordinate within the point, unless the loss `is_accepted`. That coordinate then is the middle.
 pub fn drop_point_size(program: &mut Program, is_accepted: bool) -> Result<(), Diagnostic> {
     let module = &*program.module;
-    let is_size = |&id: &_| module.globals[id].attributes.built_in == Some(BuiltIn::PointSize);
-    let sizes: Vec<_> = module.globals.handles().filter(is_size).collect();
+    let find = |built_in| -> Vec<_> {
+        module.globals.handles().filter(|&id| module.globals[id].attributes.built_in == Some(built_in)).collect()
+    };
+    let refusal = |span| {
+        let error = Diagnostic::error(span, "the target draws every point one pixel wide");
+        Err(error.help("accept that with `--allow-loss point-size`"))
+    };
+    let (sizes, coordinates) = (find(BuiltIn::PointSize), find(BuiltIn::PointCoord));
+    if !is_accepted && !coordinates.is_empty() {
+        let used = Reach::of(module, program.functions.iter().copied()).globals;
+        if let Some(&id) = coordinates.iter().find(|id| used.contains(id)) {
+            return refusal(module.globals[id].span);
+        }
+    }
     let functions = program.functions.iter().filter(|_| !is_accepted && !sizes.is_empty());
     for code in functions.map(|&function| &module.functions[function].code) {
         for index in (0..code.len()).filter(|&index| code[index].op == Op::Store) {
@@ -46,11 +58,17 @@ pub fn drop_point_size(program: &mut Program, is_accepted: bool) -> Result<(), D
             let is_one =
                 size.as_constant().is_some_and(|it| module.constants.lanes(it) == [Scalar::F32.lane_from_float(1.0)]);
             if !is_one && root_of(code, pointer).as_global().is_some_and(|global| sizes.contains(&global)) {
-                let error = Diagnostic::error(code.span(index), "the target draws every point one pixel wide");
-                return Err(error.help("accept that with `--allow-loss point-size`"));
+                return refusal(code.span(index));
             }
         }
     }
     make_private(program, &sizes);
+    make_private(program, &coordinates);
+    for id in coordinates {
+        let ty = program.module.pointer_of(id).pointee;
+        if ty.scalar().is_some_and(Scalar::is_float) {
+            program.module.globals[id].initializer = program.float(ty, 0.5);
+        }
+    }
     Ok(())
 }

@@ -223,3 +223,31 @@ fn components_of_one_location_are_joined() {
     "#]]
     .assert_eq(&translate("test.frag", source, Target::Wgsl, &Default::default()));
 }
+
+#[test]
+fn the_coordinate_in_a_point_is_its_middle_only_if_that_loss_is_accepted() {
+    let source = "#version 450
+        layout(location = 0) out vec2 color;
+        void main() { color = gl_PointCoord; }";
+    expect![[r#"
+        test.frag:3:31: error: the target draws every point one pixel wide
+        test.frag:3:31: help: accept that with `--allow-loss point-size`
+    "#]]
+    .assert_eq(&translate("test.frag", source, Target::Wgsl, &Default::default()));
+    let options = with(|options| options.text.losses.push(polyshade::Loss::PointSize));
+    expect![[r#"
+        struct main_output {
+            @location(0) color: vec2f,
+        }
+
+        var<private> gl_PointCoord: vec2f = vec2f(0.5f);
+
+        @fragment
+        fn main() -> main_output {
+            var outputs: main_output;
+            outputs.color = gl_PointCoord;
+            return outputs;
+        }
+    "#]]
+    .assert_eq(&translate("test.frag", source, Target::Wgsl, &options));
+}

@@ -131,7 +131,6 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
         None => p.global_label(id),
     };
     attributes.qualifiers |= patch_of(module, ty);
-    attributes.decorations.retain(|_| pointer.space == Space::Output);
     let is_arrayed = has_vertices(stage, pointer.space, attributes.qualifiers) && !ty.is_numeric();
     if is_arrayed {
         ty = module.types.part(ty, 0).unwrap_or(ty);
@@ -140,15 +139,15 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
         attributes.qualifiers &= if is_linked { !Qualifiers::INVARIANT } else { Qualifiers::empty() };
     }
     let innermost = module.types.innermost(ty);
-    qualifiers(p, &attributes, ty, is_linked);
+    qualifiers(p, &attributes, ty, pointer.space, is_linked);
     emit!(p, if pointer.space == Space::Input { "in " } else { "out " });
     match module.types.kind(innermost) {
         TypeKind::Struct(declaration) if module.types.structs[declaration].is_block => {
             require(p, 330, 320, "blocks of inputs or outputs");
             emit!(p, p.namer.global(module.types.structs[declaration].name), " {\n");
-            p.dialect.is_in_interface = true;
+            p.dialect.block_space = Some(pointer.space);
             p.fields(declaration, innermost);
-            p.dialect.is_in_interface = false;
+            p.dialect.block_space = None;
             emit!(p, '}');
         }
         _ => emit!(p, innermost),
@@ -159,16 +158,17 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
 }
 
 /// The qualifiers of an input, an output, or a member of a block of them.
-pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, is_linked: bool) {
-    let others = attributes.decorations.iter().filter_map(|(decoration, operands)| {
-        let names = [
-            (Decoration::Stream, "stream"),
-            (Decoration::XfbBuffer, "xfb_buffer"),
-            (Decoration::XfbStride, "xfb_stride"),
-            (Decoration::Offset, "xfb_offset"),
-        ];
-        Some((names.into_iter().find(|name| name.0 == *decoration)?.1, operands.first().copied()))
-    });
+pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, space: Space, is_linked: bool) {
+    let others =
+        attributes.decorations.iter().filter(|_| space == Space::Output).filter_map(|(decoration, operands)| {
+            let names = [
+                (Decoration::Stream, "stream"),
+                (Decoration::XfbBuffer, "xfb_buffer"),
+                (Decoration::XfbStride, "xfb_stride"),
+                (Decoration::Offset, "xfb_offset"),
+            ];
+            Some((names.into_iter().find(|name| name.0 == *decoration)?.1, operands.first().copied()))
+        });
     let own =
         [("location", attributes.location), ("component", attributes.component), ("index", attributes.blend_source)];
     let numbers: Vec<_> = own.into_iter().chain(others).filter_map(|(name, number)| Some((name, number?))).collect();
@@ -189,7 +189,7 @@ pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, is_li
     emit!(
         p,
         has(Qualifiers::INVARIANT).then_some("invariant "),
-        (has(Qualifiers::PATCH) && !p.dialect.is_in_interface).then_some("patch ")
+        (has(Qualifiers::PATCH) && p.dialect.block_space.is_none()).then_some("patch ")
     );
     if has(Qualifiers::PER_VERTEX) {
         require_vulkan(p, "GL_EXT_fragment_shader_barycentric", "inputs for each vertex");

@@ -107,8 +107,8 @@ fn is_large(module: &Module, ty: Type) -> bool {
 pub(crate) struct Glsl {
     version: GlslVersion,
     extensions: Vec<&'static str>,
-    /// Whether the members that are being declared are those of an input or output block.
-    is_in_interface: bool,
+    /// The space of the input or output block whose members are being declared.
+    block_space: Option<Space>,
     /// Whether the next access is the target of a control shader's store.
     is_storing: bool,
 }
@@ -117,7 +117,7 @@ type Glsls<'a> = Printer<'a, Glsl>;
 
 impl Glsl {
     pub fn new(version: GlslVersion) -> Self {
-        Self { version, extensions: Vec::new(), is_in_interface: false, is_storing: false }
+        Self { version, extensions: Vec::new(), block_space: None, is_storing: false }
     }
 
     fn extend(&mut self, extension: &'static str) {
@@ -234,12 +234,12 @@ impl Dialect for Glsl {
     fn field(p: &mut Glsls, Field { member, gap, .. }: Field) {
         if let Some((member, label)) = member {
             emit!(p, "    ");
-            if let Some(attributes) = member.attributes.as_ref().filter(|_| p.dialect.is_in_interface) {
-                entry::qualifiers(p, attributes, member.ty, true);
+            if let (Some(attributes), Some(space)) = (&member.attributes, p.dialect.block_space) {
+                entry::qualifiers(p, attributes, member.ty, space, true);
             }
-            let outer = std::mem::take(&mut p.dialect.is_in_interface);
+            let outer = p.dialect.block_space.take();
             Self::declarator(p, member.ty, label);
-            p.dialect.is_in_interface = outer;
+            p.dialect.block_space = outer;
             emit!(p, ";\n");
         }
         p.fill(gap, Type::of(Scalar::F16));
