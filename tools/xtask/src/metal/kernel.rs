@@ -1,4 +1,4 @@
-//! Calls a kernel on the CPU, one thread after another, with the buffers that reflection says it takes.
+//! Calls a kernel on the CPU, with the buffers that reflection says it takes.
 
 use std::io::Write;
 use std::path::Path;
@@ -10,20 +10,19 @@ use polyshade::reflection::{Reflection, SourceBinding};
 use crate::conformance::case::Run;
 
 pub struct Kernel {
-    /// The function `_invoke`, which calls it for one thread.
-    pub caller: String,
+    /// The shader, and the function `_run` that dispatches it.
+    pub program: String,
     counts: [u32; 6],
     /// The buffers of the run, then those that the translation added.
     buffers: Vec<Vec<u8>>,
 }
 
 impl Kernel {
-    /// The first kernel in `msl`, unless its threads must meet or it needs a texture.
+    /// The first kernel in `msl`, unless it needs a SIMD group or a texture.
     pub fn new(msl: &str, reflection: &Reflection, run: &Run) -> Option<Self> {
         let entry = reflection.entry_points.iter().find(|entry| entry.stage == "compute")?;
         let [x, y, z] = entry.workgroup_size?.map(|extent| extent.unwrap_or(1));
-        let meets = x * y * z > 1 && (msl.contains("_barrier(") || msl.contains("threadgroup "));
-        if meets || ["simd_", "quad_", "simdgroup]]", "[[texture("].iter().any(|word| msl.contains(word)) {
+        if ["simd_", "simdgroup_barrier", "quad_", "simdgroup]]", "[[texture("].iter().any(|word| msl.contains(word)) {
             return None;
         }
         let mut buffers: Vec<_> = run.buffers.iter().map(|buffer| buffer.filled().data.0).collect();
@@ -51,8 +50,11 @@ impl Kernel {
             Some(format!("harness::Argument<{}>::from(_0.buffers[{buffer}])", declaration.rsplit_once(' ')?.0))
         };
         let arguments = parameters.lines().skip(1).map(argument).collect::<Option<Vec<_>>>()?.join(", ");
-        let caller = format!("void _invoke(::harness::Invocation& _0) {{ {}({arguments}); }}", entry.output_name);
-        Some(Self { caller, counts: [run.dispatch[0], run.dispatch[1], run.dispatch[2], x, y, z], buffers })
+        let (name, meets) = (&entry.output_name, msl.contains("threadgroup_barrier("));
+        let invoke = format!("[](::harness::Invocation& _0) {{ {name}({arguments}); }}");
+        let shader: String = msl.lines().map(|line| shared(line).unwrap_or(line.into()) + "\n").collect();
+        let program = format!("{shader}int _run() {{ return ::harness::run({invoke}, {meets}); }}");
+        Some(Self { program, counts: [run.dispatch[0], run.dispatch[1], run.dispatch[2], x, y, z], buffers })
     }
 
     /// The buffers after `program` has run it as its kernel `number`.
@@ -73,4 +75,10 @@ impl Kernel {
         let mut rest = &output.stdout[..];
         Ok(self.buffers.iter().map(|buffer| rest.split_off(..buffer.len()).unwrap_or_default().to_vec()).collect())
     }
+}
+
+/// If `line` declares a workgroup variable, one that all threads see.
+fn shared(line: &str) -> Option<String> {
+    let declaration = line.strip_prefix("    threadgroup ")?.strip_suffix(';').filter(|it| !it.contains('='))?;
+    Some(format!("static {declaration}; ::harness::soil({});", declaration.rsplit_once(' ')?.1))
 }

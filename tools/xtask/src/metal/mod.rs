@@ -1,6 +1,6 @@
 //! Checks MSL without Apple's compiler: clang takes it as C++, against a stand-in for Metal's library.
 //!
-//! That checks types, names, overloads and layouts, and runs the kernels whose threads need not meet. It does not
+//! That checks types, names, overloads and layouts, and runs the kernels that need only buffers. It does not
 //! check address spaces or attributes.
 
 mod clang;
@@ -72,15 +72,12 @@ fn judge_batch(clang: &Clang, name: &str, cases: &[Case], route: Route) -> Resul
     let texts = |runs: bool| -> Vec<_> {
         let chosen = translated.iter().map(|it| it.as_ref().ok().filter(|(_, kernel)| kernel.is_some() == runs));
         chosen
-            .map(|it| {
-                it.map_or(String::new(), |(text, kernel)| text.clone() + kernel.as_ref().map_or("", |it| &it.caller))
-            })
+            .map(|it| it.map_or("", |(text, kernel)| kernel.as_ref().map_or(text, |it| &it.program)).to_owned())
             .collect()
     };
     let main = |left: &[usize]| {
         let running = left.iter().filter(|&&index| kernel(index).is_some());
-        let calls: String =
-            running.map(|index| format!("case {index}: return harness::run(shader{index}::_invoke);\n")).collect();
+        let calls: String = running.map(|index| format!("case {index}: return shader{index}::_run();\n")).collect();
         format!("int main(int, char** arguments) {{ switch (atoi(arguments[1])) {{ {calls} }} }}")
     };
     let checked = clang.compile(name, &texts(false), None)?;

@@ -3,6 +3,11 @@ extern "C" long read(int, void*, size_t);
 extern "C" long write(int, const void*, size_t);
 extern "C" void* aligned_alloc(size_t, size_t);
 extern "C" int atoi(const char*);
+extern "C" int pthread_create(size_t*, const void*, void* (*)(void*), void*);
+extern "C" int pthread_join(size_t, void**);
+extern "C" int sem_init(void*, int, uint);
+extern "C" int sem_post(void*);
+extern "C" int sem_wait(void*);
 
 namespace harness {
 
@@ -33,8 +38,50 @@ inline metal::uint3 position(uint index, metal::uint3 size) {
     return metal::uint3(index % size.x, index / size.x % size.y, index / size.x / size.y);
 }
 
+// Threads that meet take turns, each running to its next barrier, so a run always gives the same result.
+struct Thread {
+    alignas(16) char turn[64];
+    Invocation invocation;
+    void (*invoke)(Invocation&);
+    Thread* next;
+    size_t id;
+    bool is_done;
+
+    void hand_on() {
+        Thread* other = next;
+        while (other->is_done && other != this) other = other->next;
+        sem_post(other->turn);
+    }
+};
+
+inline thread_local Thread* current;
+
+inline void* live(void* self) {
+    current = (Thread*)self;
+    sem_wait(current->turn);
+    current->invoke(current->invocation);
+    current->is_done = true;
+    current->hand_on();
+    return nullptr;
+}
+
+inline void run_in_turns(Thread* threads, uint count) {
+    for (uint i = 0; i < count; i++) {
+        threads[i].next = &threads[(i + 1) % count];
+        sem_init(threads[i].turn, 0, 0);
+        if (pthread_create(&threads[i].id, nullptr, live, &threads[i])) __builtin_trap();
+    }
+    sem_post(threads[0].turn);
+    for (uint i = 0; i < count; i++) pthread_join(threads[i].id, nullptr);
+}
+
+// Workgroup memory starts with no particular contents.
+template <class T> void soil(T& variable) {
+    if (current->invocation.thread_index_in_threadgroup == 0) __builtin_memset(&variable, 1, sizeof variable);
+}
+
 // The input is the counts of workgroups, threads and buffers, then each buffer's size and bytes.
-inline int run(void (*invoke)(Invocation&)) {
+inline int run(void (*invoke)(Invocation&), bool meets) {
 #ifdef __SSE__
     // Apple's GPUs flush subnormal numbers to zero.
     __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
@@ -49,12 +96,16 @@ inline int run(void (*invoke)(Invocation&)) {
         receive(buffers[i].bytes, buffers[i].size);
     }
     metal::uint3 groups(header[0], header[1], header[2]), threads(header[3], header[4], header[5]);
+    uint count = threads.x * threads.y * threads.z;
+    Thread* all = new Thread[count];
     for (uint group = 0; group < groups.x * groups.y * groups.z; group++) {
-        for (uint index = 0; index < threads.x * threads.y * threads.z; index++) {
+        for (uint index = 0; index < count; index++) {
             metal::uint3 outer = position(group, groups), inner = position(index, threads);
-            Invocation invocation = {buffers, groups, threads, outer, inner, outer * threads + inner, index};
-            invoke(invocation);
+            all[index] = {{}, {buffers, groups, threads, outer, inner, outer * threads + inner, index}, invoke};
+            current = &all[index];
+            if (!meets) invoke(current->invocation);
         }
+        if (meets) run_in_turns(all, count);
     }
     for (uint i = 0; i < header[6]; i++) {
         for (size_t at = 0; at < guard; at++) {
@@ -65,4 +116,9 @@ inline int run(void (*invoke)(Invocation&)) {
     return 0;
 }
 
+}
+
+inline void metal::threadgroup_barrier(mem_flags) {
+    harness::current->hand_on();
+    sem_wait(harness::current->turn);
 }

@@ -6,7 +6,7 @@ enum thread_scope { thread_scope_simdgroup, thread_scope_threadgroup, thread_sco
 enum class mem_flags { mem_none = 0, mem_device = 1, mem_threadgroup = 2, mem_texture = 4 };
 inline mem_flags operator|(mem_flags a, mem_flags b) { return mem_flags(int(a) | int(b)); }
 
-inline void threadgroup_barrier(mem_flags) {}
+inline void threadgroup_barrier(mem_flags);
 inline void simdgroup_barrier(mem_flags) {}
 inline void atomic_thread_fence(mem_flags, memory_order, thread_scope) {}
 void discard_fragment();
