@@ -164,6 +164,12 @@ impl<'a> Machine<'a, '_> {
         Ok(())
     }
 
+    /// Counts the moving of a large value as many steps, so that the step limit bounds time.
+    #[inline]
+    pub fn charge(&mut self, lanes: usize) {
+        self.shared.steps += lanes as u64 / 16;
+    }
+
     /// Makes the scratch lanes the result of the current instruction, and moves on.
     #[inline]
     pub fn finish_instruction(&mut self) {
@@ -174,6 +180,7 @@ impl<'a> Machine<'a, '_> {
     /// Moves the scratch lanes to the registers from those of the instruction at `index` on.
     #[inline]
     pub fn deliver(&mut self, index: usize) {
+        self.charge(self.shared.scratch.len());
         let (first, lanes) = (self.function().registers[index] as usize, &mut self.shared.scratch);
         self.invocation.registers[first..][..lanes.len()].copy_from_slice(lanes);
         lanes.clear();

@@ -52,6 +52,7 @@ impl Machine<'_, '_> {
 
     /// Gives a variable in private memory its first value, which may be `NONE`.
     pub fn initialize(&mut self, address: Address, ty: Type, value: Value) {
+        self.charge((address.end - address.offset) / 64);
         self.invocation.private.reset(address.offset..address.end, false);
         if value.is_some() {
             self.push(value);
@@ -103,6 +104,7 @@ impl Machine<'_, '_> {
 
     /// Moves the scratch to `address`.
     pub fn write(&mut self, address: Address, ty: Type, layout: Layout, touch: Touch) {
+        self.charge(self.shared.scratch.len());
         let mut lanes = std::mem::take(&mut self.shared.scratch);
         let mut next = lanes.drain(..);
         for_each_lane(self.plan, ty, layout.into(), address.offset, &mut |range| {

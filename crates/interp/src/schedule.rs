@@ -35,7 +35,9 @@ fn run_workgroup(plan: &Plan, shared: &mut Shared, invocations: &mut [Invocation
     shared.races.begin_workgroup();
     for (index, invocation) in (0..).zip(invocations.iter_mut()) {
         invocation.actor = Actor { workgroup, subgroup: index / plan.settings.subgroup_size, index };
-        Machine { plan, shared, invocation }.start()?;
+        let mut machine = Machine { plan, shared, invocation };
+        // Starting takes steps too, and running one checks the limit.
+        machine.start().and_then(|()| machine.run(1))?;
     }
     while invocations.iter().any(|invocation| invocation.state != State::Finished) {
         let mut is_stuck = true;
@@ -126,6 +128,7 @@ impl Machine<'_, '_> {
             let address = Address::from_lanes(self.lanes(id.into()));
             match (pointer.space, global.attributes.built_in) {
                 (Space::Workgroup, _) if self.invocation.actor.index == 0 => {
+                    self.charge((address.end - address.offset) / 64);
                     let is_zeroed = plan.settings.zeroes_workgroup_memory || global.initializer.is_some();
                     self.shared.workgroup.reset(address.offset..address.end, is_zeroed);
                 }

@@ -208,3 +208,14 @@ fn printing_follows_its_format() {
     "#]],
     );
 }
+
+#[test]
+fn copying_a_large_value_counts_as_many_steps() {
+    check(
+        "var a: array<u32, 100000>;\nvar b = a;\na = b;\nb = a;",
+        expect![[r#"
+        3: error: the run is still going after 100000 steps
+          a loop may never end; if it does, raise `--step-limit`
+    "#]],
+    );
+}
