@@ -1,6 +1,5 @@
 //! The commands and their arguments.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -14,27 +13,64 @@ const EXAMPLES: &str = "\
 Examples:
   polyshade compile blur.wgsl -o blur.spv
   polyshade compile light.hlsl --stage fragment --entry PSMain --to msl
-  polyshade compile shaders/*.frag --out-dir build --to spv --to wgsl
-  polyshade check blur.wgsl --entry main --override radius=4
+  polyshade check shaders/*.frag --watch
+  polyshade help compile
 
 The exit status is 0 for success, 1 for errors in a shader, and 2 for errors in the command.";
+
+const COMPILE_EXAMPLES: &str = "\
+Examples:
+  polyshade compile blur.wgsl -O -o blur.spv
+  polyshade compile light.hlsl --stage fragment --entry PSMain -D SHADOWS -I common --to msl
+  polyshade compile shaders/*.frag --out-dir build --to spv --to wgsl
+  polyshade compile sky.vert sky.frag --pipeline --out-dir build --to glsl --glsl-version 300es";
+
+const BUILD_EXAMPLE: &str = "\
+A manifest, whose options have the names of the flags of `compile`:
+  version = 1
+  out-dir = \"build\"
+  to = [\"spv\", \"msl\"]
+
+  [[shader]]
+  source = \"light.hlsl\"
+  options = { stage = \"fragment\", optimize = true }
+  permutations = { SHADOWS = [false, true], SAMPLES = [1, 4] }";
 
 /// A shader compiler: WGSL, HLSL, GLSL and SPIR-V in; SPIR-V, MSL, HLSL, GLSL and WGSL out
 #[derive(Parser)]
 #[command(name = "polyshade", version, after_help = EXAMPLES)]
 pub enum Command {
     /// Translate shaders
+    #[command(after_help = COMPILE_EXAMPLES)]
     Compile(Compile),
     /// Report the errors in shaders, and write nothing
+    #[command(after_help = "Example:\n  polyshade check blur.wgsl --entry main --override radius=4")]
     Check(Inputs),
+    /// Compile the shaders of a manifest, in every permutation
+    #[command(after_help = BUILD_EXAMPLE)]
+    Build(crate::build::Build),
     /// Describe the entry points and resources of a shader, as JSON
+    #[command(after_help = "Example:\n  polyshade reflect blur.wgsl --to msl")]
     Reflect(crate::reflect::Reflect),
     /// Run a compute shader on the CPU, and print its buffers
+    #[command(after_help = "Example:\n  polyshade run double.comp --buffer 0:0=u32:3,5,7 --dispatch 3")]
     Run(crate::run::Run),
     /// Take glslc's command line, as this program does when its file is called `glslc`
     Glslc {
         /// glslc's arguments
         arguments: Vec<std::ffi::OsString>,
+    },
+    /// Print a script that lets a shell complete this command
+    #[command(after_help = "Example:\n  source <(polyshade completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages
+    #[command(after_help = "Example:\n  polyshade man ~/.local/share/man/man1")]
+    Man {
+        /// The folder to write them to
+        folder: PathBuf,
     },
 }
 
@@ -66,12 +102,8 @@ pub struct Inputs {
     /// The shaders; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// How many files to work on at once [default: the number of cores]
-    #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-    /// How to print errors and warnings
-    #[arg(long, value_name = "STYLE", default_value = "full")]
-    pub diagnostics: DiagnosticStyle,
+    #[command(flatten)]
+    pub session: crate::session::Session,
     #[command(flatten)]
     pub flags: Flags,
 }

@@ -22,6 +22,16 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     read.map_err(|error| Failure::Io(format!("cannot read `{}`: {error}", display_name(path))))
 }
 
+/// The text of a file of settings.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+pub fn create_folder(path: &Path) -> Result<(), Failure> {
+    std::fs::create_dir_all(path).map_err(|error| Failure::Io(format!("cannot create `{}`: {error}", path.display())))
+}
+
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let written = if is_standard_stream(path) { print(bytes) } else { replace(path, bytes) };
     written.map_err(|error| Failure::Io(format!("cannot write `{}`: {error}", path.display())))

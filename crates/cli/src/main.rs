@@ -2,15 +2,20 @@
 
 mod arguments;
 mod batch;
+mod build;
 mod compile;
+mod depfile;
 mod files;
 mod flags;
 mod glslc;
-mod includes;
+mod jobs;
+mod manifest;
+mod manual;
 mod pipeline;
 mod reflect;
 mod run;
-mod targets;
+mod session;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -23,6 +28,9 @@ fn main() -> ExitCode {
         Command::Glslc { arguments } => glslc::run(arguments),
         Command::Compile(arguments) => compile::compile(&arguments),
         Command::Check(arguments) => compile::check(&arguments),
+        Command::Build(arguments) => build::build(&arguments),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => manual::man(&folder),
         Command::Reflect(arguments) => reflect::reflect(&arguments),
         Command::Run(arguments) => run::run(&arguments),
     };

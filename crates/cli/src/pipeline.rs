@@ -1,13 +1,12 @@
 //! One binding plan for all inputs of a command.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use clap::Args;
-use polyshade::{BindingPlan, Module, Options, Report, Source, Target};
+use polyshade::{BindingPlan, Module, Options, Source, Target};
 
 use crate::arguments::Inputs;
-use crate::batch::{self, Failure};
+use crate::batch::Failure;
 use crate::files;
 
 #[derive(Args)]
@@ -21,22 +20,18 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// Adds the pipeline's slots to `options`, if there is a pipeline. Returns whether that succeeded.
-    pub fn plan(&self, inputs: &Inputs, targets: &[Target], options: &mut Options) -> bool {
+    pub fn is_on(&self) -> bool {
+        self.pipeline
+    }
+
+    /// Adds the pipeline's slots to `options`, if there is a pipeline.
+    pub fn plan(&self, inputs: &Inputs, targets: &[Target], options: &mut Options) -> Result<(), Failure> {
         if !self.pipeline {
-            return true;
+            return Ok(());
         }
         if inputs.files.iter().any(|path| files::is_standard_stream(path)) {
             crate::arguments::usage_error("--pipeline reads each input twice, so none can be standard input");
         }
-        let options = Mutex::new(options);
-        batch::run(&[()], None, inputs.diagnostics, |()| {
-            self.extend(inputs, targets, &mut options.lock().expect("nothing else locks it"))
-                .map(|()| Report::default())
-        })
-    }
-
-    fn extend(&self, inputs: &Inputs, targets: &[Target], options: &mut Options) -> Result<(), Failure> {
         let parse =
             |path: &PathBuf| Ok(Module::parse(Source::new(&files::display_name(path), &files::read(path)?), options)?);
         let stages = inputs.files.iter().map(parse).collect::<Result<Vec<_>, Failure>>()?;

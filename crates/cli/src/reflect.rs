@@ -33,8 +33,8 @@ pub struct Reflect {
 const TARGETS: &[Target] = &[Target::Spirv, Target::Wgsl, Target::Hlsl, Target::Glsl, Target::Msl];
 
 pub fn reflect(arguments: &Reflect) -> bool {
-    batch::run(&[&arguments.file], None, arguments.diagnostics, |file| {
-        let Some(path) = file else {
+    batch::run(arguments.diagnostics, || {
+        let Some(path) = &arguments.file else {
             return files::write(&arguments.output, reflection::SCHEMA.as_bytes()).map(|()| Default::default());
         };
         let options = arguments.flags.to_options();

@@ -57,7 +57,8 @@ struct Texture {
 pub fn run(arguments: &Run) -> bool {
     let mut options = arguments.flags.to_options();
     options.stage.get_or_insert(Stage::Compute);
-    batch::run(std::slice::from_ref(&arguments.file), None, arguments.diagnostics, |path| {
+    batch::run(arguments.diagnostics, || {
+        let path = &arguments.file;
         let module = Module::parse(Source::new(&files::display_name(path), &files::read(path)?), &options)?;
         let run = module.run(arguments.to_dispatch()?, &options)?;
         files::write(Path::new("-"), run.to_string().as_bytes())?;

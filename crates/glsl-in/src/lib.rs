@@ -20,8 +20,10 @@ use self::words::Words;
 /// How to read GLSL.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
-    /// The stage, unless `#pragma shader_stage` gives it.
+    /// The stage, which overrules `#pragma shader_stage`.
     pub stage: Option<Stage>,
+    /// The stage if there is no such pragma.
+    pub default_stage: Option<Stage>,
     /// The name that `main` gets in the output.
     pub entry: Option<&'a str>,
     /// Macros: a name, with parameters if it has any, and a body.
@@ -87,7 +89,7 @@ fn analyze(
     let (mut module, mut found, mut profile) = (Module::default(), Diagnostics::default(), Profile::new(options));
     let input = Input { file, defines: options.defines, includes };
     let mut output = preprocess::preprocess(input, &mut profile, sources, &mut module.names, &mut found);
-    profile.finish(&output, &module.names, sources.files[file].start, &mut found);
+    profile.finish(&output, &module.names, options.default_stage, sources.files[file].start, &mut found);
     if !found.has_errors() {
         let (mut tokens, words) = (std::mem::take(&mut output.tokens), Words::new(&module.names, &profile));
         let syntax = parse::parse(&mut tokens, &words, &mut module.names, &mut found);

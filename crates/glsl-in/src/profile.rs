@@ -79,7 +79,14 @@ impl Profile {
     }
 
     /// Takes in the pragmas, and checks that Vulkan has this version. `start` is where the file starts.
-    pub fn finish(&mut self, output: &Preprocessed, names: &Names, start: u32, diagnostics: &mut Diagnostics) {
+    pub fn finish(
+        &mut self,
+        output: &Preprocessed,
+        names: &Names,
+        default_stage: Option<Stage>,
+        start: u32,
+        diagnostics: &mut Diagnostics,
+    ) {
         self.warnings.drain(..).for_each(|warning| diagnostics.push(warning));
         if let Err(failure) = self.read_pragmas(output, names) {
             failure.report(diagnostics);
@@ -97,6 +104,7 @@ impl Profile {
             let is_webgl = self.is_es && self.version == 300;
             diagnostics.push(if is_webgl { error.help("`--auto-map` accepts `300 es`") } else { error });
         }
+        self.stage = self.stage.or(default_stage);
         if self.stage.is_none() {
             let error = Diagnostic::error(Span::NONE, "neither the file's name nor its text says its stage");
             diagnostics.push(error.help("name the stage with `--stage`, or with `#pragma shader_stage(…)`"));

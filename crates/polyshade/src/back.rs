@@ -15,11 +15,15 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> R
         polyshade_passes::optimize(&mut polyshade_passes::Program::new(&mut module.ir));
     }
     match target {
-        Target::Spirv => spirv(module, options).map(Code::Words),
-        Target::SpirvAssembly => Ok(Code::Text(polyshade_spirv::disassemble_with_names(&spirv(module, options)?))),
-        Target::Ir => Ok(Code::Text(polyshade_ir::text::print(&module.ir))),
+        Target::Spirv if cfg!(feature = "spv-out") => spirv(module, options).map(Code::Words),
+        Target::SpirvAssembly if cfg!(feature = "spv-out") => {
+            Ok(Code::Text(polyshade_spirv::disassemble_with_names(&spirv(module, options)?)))
+        }
+        Target::Ir if cfg!(feature = "dumps") => Ok(Code::Text(polyshade_ir::text::print(&module.ir))),
+        #[cfg(feature = "dumps")]
         Target::Ron => ron(module).map(Code::Text),
-        _ => Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree")),
+        Target::Ast => Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree")),
+        _ => Err(Diagnostic::error(Span::NONE, format!("this build of polyshade cannot write `{}`", target.name()))),
     }
 }
 
@@ -44,6 +48,7 @@ fn spirv(module: &mut Module, options: &Options) -> Result<Vec<u32>, Diagnostic>
     polyshade_spirv::write(&module.ir, &options)
 }
 
+#[cfg(feature = "dumps")]
 fn ron(module: &Module) -> Result<String, Diagnostic> {
     let style = ron::ser::PrettyConfig::new().depth_limit(4).new_line("\n");
     let text = ron::ser::to_string_pretty(&module.ir, style);

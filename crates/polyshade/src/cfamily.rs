@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use polyshade_base::{Diagnostic, Diagnostics, FileId, SourceMap, Span, limits};
+use polyshade_base::{Diagnostics, FileId, SourceMap, limits};
 use polyshade_cfamily::preprocess::Resolver;
 use polyshade_ir::Module;
 
-use crate::{Includes, Language, Options, Source};
+use crate::{Includes, Language, Options, Source, Stage};
 
 /// A source that is about to be read.
 pub(crate) struct Unit<'a> {
@@ -21,10 +21,12 @@ macro_rules! front_end {
     ($unit:ident.$function:ident($sources:ident, $diagnostics:ident)) => {{
         let (file, includes) = ($unit.file, &$unit.resolver());
         match $unit.language {
+            #[cfg(feature = "hlsl-in")]
             Language::Hlsl => polyshade_hlsl_in::$function($sources, file, &$unit.hlsl(), includes, $diagnostics),
+            #[cfg(feature = "glsl-in")]
             Language::Glsl => polyshade_glsl_in::$function($sources, file, &$unit.glsl(), includes, $diagnostics),
             other => {
-                $diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no preprocessor", other.name())));
+                $diagnostics.push(crate::front::unreadable(other));
                 None
             }
         }
@@ -50,10 +52,16 @@ impl Unit<'_> {
         front_end!(self.preprocessed_text(sources, diagnostics))
     }
 
+    fn default_stage(&self) -> Option<Stage> {
+        self.options.default_stage.or_else(|| self.source.stage())
+    }
+
+    #[cfg(feature = "glsl-in")]
     fn glsl(&self) -> polyshade_glsl_in::Options<'_> {
         let options = self.options;
         polyshade_glsl_in::Options {
-            stage: options.stage.or_else(|| self.source.stage()),
+            stage: options.stage,
+            default_stage: self.default_stage(),
             entry: options.entry.as_deref(),
             defines: &options.defines,
             version: options.glsl_source_version,
@@ -68,10 +76,11 @@ impl Unit<'_> {
         Decoder(self.options.includes.as_deref())
     }
 
+    #[cfg(feature = "hlsl-in")]
     fn hlsl(&self) -> polyshade_hlsl_in::Options<'_> {
         let options = self.options;
         polyshade_hlsl_in::Options {
-            stage: options.stage.or_else(|| self.source.stage()),
+            stage: options.stage.or_else(|| self.default_stage()),
             entry: options.entry.as_deref(),
             defines: &options.defines,
             version: options.hlsl_version,

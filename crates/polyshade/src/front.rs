@@ -3,6 +3,7 @@
 use polyshade_base::{Diagnostic, Diagnostics, FileId, SourceMap, Span, limits};
 use polyshade_ir::Module;
 
+#[cfg(any(feature = "hlsl-in", feature = "glsl-in"))]
 use crate::cfamily::Unit;
 use crate::output::Code;
 use crate::{Language, Options, Output, Report, Source};
@@ -16,21 +17,25 @@ pub(crate) fn language(source: Source, options: &Options) -> Result<Language, Re
 
 /// The module of `source`, and its warnings.
 pub(crate) fn read(source: Source, language: Language, options: &Options) -> Result<(Module, Report), Report> {
-    if language == Language::Spirv {
+    if cfg!(feature = "spv-in") && language == Language::Spirv {
         return crate::binary::read(source);
     }
     run(source, |sources, diagnostics| {
         let file = add_text(source, language, sources, diagnostics)?;
         let (text, start) = (&sources.files[file].text, sources.files[file].start);
         let module = match language {
+            #[cfg(feature = "wgsl-in")]
             Language::Wgsl => checked(polyshade_wgsl_in::lower(&sources.files[file], wgsl(options), diagnostics)?),
+            #[cfg(any(feature = "hlsl-in", feature = "glsl-in"))]
             Language::Hlsl | Language::Glsl => {
                 checked(Unit { source, language, options, file }.lower(sources, diagnostics)?)
             }
-            Language::SpirvAssembly => polyshade_spirv::assemble(text, start, options.environment)
-                .and_then(|assembly| polyshade_spirv::read(&assembly.words, &assembly.spans)),
-            Language::Ir => polyshade_ir::text::parse(text, start).and_then(verified),
-            _ => Err(Diagnostic::error(Span::NONE, format!("this build cannot read `{}`", language.name()))),
+            Language::SpirvAssembly if cfg!(feature = "spv-in") => {
+                polyshade_spirv::assemble(text, start, options.environment)
+                    .and_then(|assembly| polyshade_spirv::read(&assembly.words, &assembly.spans))
+            }
+            Language::Ir if cfg!(feature = "dumps") => polyshade_ir::text::parse(text, start).and_then(verified),
+            _ => Err(unreadable(language)),
         };
         module.map_err(|error| diagnostics.push(error)).ok()
     })
@@ -41,7 +46,9 @@ pub(crate) fn syntax_tree(source: Source, options: &Options) -> Result<Output, R
     let (text, warnings) = run(source, |sources, diagnostics| {
         let file = add_text(source, language, sources, diagnostics)?;
         match language {
+            #[cfg(feature = "wgsl-in")]
             Language::Wgsl => polyshade_wgsl_in::syntax_tree(&sources.files[file], wgsl(options), diagnostics),
+            #[cfg(any(feature = "hlsl-in", feature = "glsl-in"))]
             Language::Hlsl | Language::Glsl => {
                 Unit { source, language, options, file }.syntax_tree(sources, diagnostics)
             }
@@ -58,11 +65,21 @@ pub(crate) fn preprocessed_text(source: Source, options: &Options) -> Result<Out
     let language = language(source, options)?;
     let (text, warnings) = run(source, |sources, diagnostics| {
         let file = add_text(source, language, sources, diagnostics)?;
-        Unit { source, language, options, file }.preprocessed_text(sources, diagnostics)
+        match language {
+            #[cfg(any(feature = "hlsl-in", feature = "glsl-in"))]
+            Language::Hlsl | Language::Glsl => {
+                Unit { source, language, options, file }.preprocessed_text(sources, diagnostics)
+            }
+            _ => {
+                diagnostics.push(Diagnostic::error(Span::NONE, format!("`{}` has no preprocessor", language.name())));
+                None
+            }
+        }
     })?;
     Ok(Output { code: Code::Text(text), warnings })
 }
 
+#[cfg(feature = "wgsl-in")]
 fn wgsl(options: &Options) -> polyshade_wgsl_in::Options {
     polyshade_wgsl_in::Options { native: options.native }
 }
@@ -107,6 +124,11 @@ fn add_text(
         diagnostics.push(too_large());
     }
     file
+}
+
+/// The error for a language whose cargo feature is off.
+pub(crate) fn unreadable(language: Language) -> Diagnostic {
+    Diagnostic::error(Span::NONE, format!("this build of polyshade cannot read `{}`", language.name()))
 }
 
 pub(crate) fn too_large() -> Diagnostic {

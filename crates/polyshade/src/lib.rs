@@ -14,42 +14,87 @@
 //! To make several pipelines or targets of one source, [parse](Module::parse) it once, then
 //! [specialize](Module::specialize) and [write](Module::write) clones of the [`Module`].
 //!
-//! The library reads no files, keeps no state between calls, and needs at most 1 MiB of stack. Bad input gives a
-//! [`Report`], never a panic.
+//! The library reads no files unless it is given [`Folders`], keeps no state between calls, and needs at most 1 MiB of
+//! stack. Bad input gives a [`Report`], never a panic.
+//!
+//! ```
+//! use std::collections::BTreeMap;
+//! use std::sync::Arc;
+//!
+//! use polyshade::{Module, Options, Source, Target};
+//!
+//! let header = ("tint.hlsli".to_owned(), "cbuffer Material { float4 tint; }".to_owned());
+//! let mut options = Options::default();
+//! options.includes = Some(Arc::new(BTreeMap::from([header])));
+//! let text = "#include \"tint.hlsli\"\nfloat4 main() : SV_Target { return tint; }";
+//! let module = Module::parse(Source::new("tint.frag.hlsl", text), &options)?;
+//!
+//! assert_eq!(module.reflect(Target::Msl, &options)?.resources.len(), 1);
+//! for target in [Target::Msl, Target::Wgsl] {
+//!     println!("{}", module.clone().write(target, &options)?.text().unwrap());
+//! }
+//! # Ok::<(), polyshade::Report>(())
+//! ```
+//!
+//! # Features
+//!
+//! All are on by default: `wgsl-in`, `hlsl-in`, `glsl-in` and `spv-in` read a language; `spv-out`, `wgsl-out`,
+//! `hlsl-out`, `glsl-out` and `msl-out` write one; `run` is the interpreter; and `dumps` has the IR as text and RON. A
+//! language whose feature is off gives an error.
+
+// What only some languages use is idle without them.
+#![cfg_attr(not(feature = "default"), allow(unused))]
 
 mod back;
 mod binary;
 mod bindings;
+#[cfg(any(feature = "hlsl-in", feature = "glsl-in"))]
 mod cfamily;
 mod clashes;
+mod folders;
 mod front;
 mod includes;
 mod module;
+#[cfg(feature = "run")]
 mod numbers;
 mod options;
 mod output;
 pub mod reflection;
 mod report;
+#[cfg(feature = "run")]
 mod run;
+mod settings;
+#[cfg(feature = "hlsl-in")]
+pub mod shaderc;
 mod source;
 mod target;
 mod text;
 
 pub use bindings::{BindingPlan, BindingRule, ResourceKind};
+pub use folders::Folders;
 pub use includes::Includes;
 pub use module::Module;
+#[cfg(feature = "run")]
 pub use numbers::encode_numbers;
 pub use options::{Options, OverrideValue};
 pub use output::Output;
+#[cfg(feature = "hlsl-in")]
 pub use polyshade_hlsl_in::{BufferLayout, RegisterClass, RegisterShift, Version as HlslVersion};
 pub use polyshade_ir::{Stage, TexelFormat};
 pub use polyshade_passes::Safety;
 pub use polyshade_spirv::Environment;
 pub use report::{Format, Location, Message, Note, Report, Severity};
+#[cfg(feature = "run")]
 pub use run::{BindPoint, Dispatch, Run};
+pub use settings::Setting;
 pub use source::{Language, Source};
 pub use target::Target;
 pub use text::{GlslVersion, Loss, MslOptions, MslVersion, ShaderModel, TextOptions};
+
+const _: () = {
+    const fn can_be_shared<T: Send + Sync>() {}
+    can_be_shared::<(Module, Options, Output, Report)>();
+};
 
 /// Parses, checks, specializes and writes one shader.
 pub fn compile(source: Source, target: Target, options: &Options) -> Result<Output, Report> {
@@ -72,6 +117,7 @@ pub fn check(source: Source, options: &Options) -> Result<Report, Report> {
     match module.language() {
         Language::Wgsl if options.entry.is_none() && options.overrides.is_empty() => Ok(module.warnings().clone()),
         Language::Wgsl => Ok(module.specialize(options)?.warnings().clone()),
+        _ if !cfg!(feature = "spv-out") => Ok(module.warnings().clone()),
         _ => Ok(module.write(Target::Spirv, options)?.warnings().clone()),
     }
 }

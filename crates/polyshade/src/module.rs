@@ -1,6 +1,7 @@
 //! The steps of a compilation, one by one.
 
 use polyshade_base::Diagnostic;
+use polyshade_ir::{Space, Value};
 use polyshade_passes::specialize;
 
 use crate::reflection::{self, Reflection};
@@ -20,7 +21,10 @@ impl Module {
     /// Reads and checks `source`.
     pub fn parse(source: Source, options: &Options) -> Result<Self, Report> {
         let language = front::language(source, options)?;
-        let (ir, report) = front::read(source, language, options)?;
+        let (mut ir, report) = front::read(source, language, options)?;
+        if options.keep_unused {
+            keep_resources(&mut ir);
+        }
         Ok(Self { ir, language, report, is_specialized: false })
     }
 
@@ -73,5 +77,14 @@ impl Module {
     /// The warnings so far, and `error`.
     pub(crate) fn failure(&self, error: Diagnostic) -> Report {
         self.report.clone().with(error)
+    }
+}
+
+/// Makes each entry point use every resource.
+fn keep_resources(ir: &mut polyshade_ir::Module) {
+    let is_resource = |&id: &_| ir.globals[id].binding.is_some() || ir.pointer_of(id).space == Space::Immediate;
+    let resources: Vec<_> = ir.globals.handles().filter(is_resource).map(Value::from).collect();
+    for entry in &ir.entry_points {
+        ir.functions[entry.function].static_uses.extend(&resources);
     }
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use polyshade_passes::specialize::Number;
 
-use crate::{
-    BindingPlan, BufferLayout, Environment, HlslVersion, Includes, Language, RegisterShift, Safety, Stage, TextOptions,
-};
+use crate::{BindingPlan, Environment, Includes, Language, Safety, Stage, TextOptions};
+#[cfg(feature = "hlsl-in")]
+use crate::{BufferLayout, HlslVersion, RegisterShift};
 
-/// How to read, specialize and write a shader. Start from [`Options::default`] and set fields.
+/// How to read, specialize and write a shader. Start from [`Options::default`] and set fields, or
+/// [set](Self::set) them by name.
 ///
 /// An option that does not concern the language or the target is ignored.
 #[derive(Clone, Debug, Default)]
@@ -17,8 +18,10 @@ use crate::{
 pub struct Options {
     /// The language of the source, if its name does not say.
     pub language: Option<Language>,
-    /// The stage to compile, if the source or its name does not say. Entry points of other stages are left out.
+    /// The stage to compile. Entry points of other stages are left out.
     pub stage: Option<Stage>,
+    /// The stage of HLSL or GLSL that does not say its own. By default it is what the name says.
+    pub default_stage: Option<Stage>,
     /// The entry point to compile. Without it, WGSL and SPIR-V keep all of theirs.
     pub entry: Option<String>,
     /// Accepts the WGSL that native wgpu programs use beyond WebGPU.
@@ -41,14 +44,17 @@ pub struct Options {
     /// Negates the `y` of the position that HLSL or GLSL writes, as Vulkan's axis points the other way from Direct3D's.
     pub invert_y: bool,
     /// The version of HLSL.
+    #[cfg(feature = "hlsl-in")]
     pub hlsl_version: HlslVersion,
     /// Makes HLSL's `half` 16 bits wide, and allows `float16_t`, `int16_t` and `uint16_t`.
     pub enable_16bit_types: bool,
     /// How HLSL's buffers are laid out.
+    #[cfg(feature = "hlsl-in")]
     pub layout: BufferLayout,
     /// Makes HLSL's matrices row-major where the source does not say.
     pub row_major: bool,
     /// What is added to HLSL's registers to make bindings of them. The last that applies counts.
+    #[cfg(feature = "hlsl-in")]
     pub register_shifts: Vec<RegisterShift>,
     /// Also checks the HLSL functions that no entry point reaches, as [`check`](crate::check) does.
     pub check_unreached: bool,
@@ -66,6 +72,8 @@ pub struct Options {
     pub debug_info: bool,
     /// Leaves the source's names out of SPIR-V.
     pub strip: bool,
+    /// Keeps the resources that no entry point uses, as if each used them.
+    pub keep_unused: bool,
     /// How to write WGSL, HLSL, GLSL and MSL.
     pub text: TextOptions,
     /// The slots that are chosen for resources.

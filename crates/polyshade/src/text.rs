@@ -54,10 +54,10 @@ impl Loss {
 pub(crate) fn options_for(module: &Module, target: Target, options: &Options) -> Option<text_out::Options> {
     let (text, source) = (&options.text, module.language);
     let language = match target {
-        Target::Wgsl => text_out::Language::Wgsl,
-        Target::Hlsl => text_out::Language::Hlsl(text.shader_model),
-        Target::Glsl => text_out::Language::Glsl(text.glsl_version),
-        Target::Msl => text_out::Language::Msl(text.msl),
+        Target::Wgsl if cfg!(feature = "wgsl-out") => text_out::Language::Wgsl,
+        Target::Hlsl if cfg!(feature = "hlsl-out") => text_out::Language::Hlsl(text.shader_model),
+        Target::Glsl if cfg!(feature = "glsl-out") => text_out::Language::Glsl(text.glsl_version),
+        Target::Msl if cfg!(feature = "msl-out") => text_out::Language::Msl(text.msl),
         _ => return None,
     };
     let is_opengl = target == Target::Glsl && text.glsl_version != GlslVersion::Vulkan;

@@ -13,7 +13,7 @@ mod print;
 mod wgsl;
 
 pub use options::{GlslVersion, Language, MslOptions, MslVersion, Options, ShaderModel};
-use polyshade_base::{Diagnostic, Names, SourceMap};
+use polyshade_base::{Diagnostic, Names, SourceMap, Span};
 use polyshade_ir::{FunctionId, GlobalId, Module, OverrideId};
 use polyshade_passes::bindings::Request;
 use polyshade_passes::interface::Interface;
@@ -58,10 +58,11 @@ impl Prepared {
         let mut names: Names = std::mem::take(&mut module.names);
         let job = print::Job { module, names: &mut names, prepared: self, options, sources };
         let printed = match options.language {
-            Language::Wgsl => print::print(job, wgsl::Wgsl::default()),
-            Language::Hlsl(model) => print::print(job, hlsl::Hlsl::new(model)),
-            Language::Glsl(version) => print::print(job, glsl::Glsl::new(version)),
-            Language::Msl(msl) => print::print(job, msl::Msl::new(msl)),
+            Language::Wgsl if cfg!(feature = "wgsl") => print::print(job, wgsl::Wgsl::default()),
+            Language::Hlsl(model) if cfg!(feature = "hlsl") => print::print(job, hlsl::Hlsl::new(model)),
+            Language::Glsl(version) if cfg!(feature = "glsl") => print::print(job, glsl::Glsl::new(version)),
+            Language::Msl(msl) if cfg!(feature = "msl") => print::print(job, msl::Msl::new(msl)),
+            _ => Err(Diagnostic::error(Span::NONE, "this build of polyshade has no such printer")),
         };
         module.names = names;
         printed

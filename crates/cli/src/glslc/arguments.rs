@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use polyshade::{Environment, HlslVersion, Language, Options, RegisterClass, RegisterShift, Stage};
-
-use crate::flags::split_define;
+use polyshade::shaderc::{self, Config, UniformKind};
+use polyshade::{Environment, Language, Options, Stage};
 
 /// The stages as `-fshader-stage` names them.
 const STAGES: [(&[&str], Stage); 14] = [
@@ -52,23 +51,15 @@ pub struct Input {
     pub entry: Option<String>,
 }
 
-/// What `-fubo-binding-base` and its kin add to bindings.
-#[derive(Clone, Copy)]
-struct Base {
-    kind: usize,
-    stage: Option<Stage>,
-    amount: u32,
-}
-
-/// The kinds of binding base in the order of [`Options::binding_bases`], and then HLSL's own; and the registers of each.
-const BASES: [(&str, Option<RegisterClass>); 7] = [
-    ("sampler", Some(RegisterClass::Sampler)),
-    ("texture", Some(RegisterClass::Read)),
-    ("image", None),
-    ("ubo", Some(RegisterClass::Constant)),
-    ("ssbo", None),
-    ("uav", Some(RegisterClass::Write)),
-    ("cbuffer", Some(RegisterClass::Constant)),
+/// The kinds of resource as `-fubo-binding-base` and its kin name them.
+const BASES: [(&str, UniformKind); 7] = [
+    ("sampler", UniformKind::Sampler),
+    ("texture", UniformKind::Texture),
+    ("image", UniformKind::Image),
+    ("ubo", UniformKind::Buffer),
+    ("cbuffer", UniformKind::Buffer),
+    ("ssbo", UniformKind::StorageBuffer),
+    ("uav", UniformKind::UnorderedAccess),
 ];
 
 #[derive(Default)]
@@ -81,13 +72,10 @@ pub struct Arguments {
     pub writes_depfile: bool,
     pub depfile: Option<PathBuf>,
     pub rule_target: Option<String>,
-    pub hides_warnings: bool,
-    pub warnings_are_errors: bool,
+    pub config: Config,
     /// What to print instead of compiling.
     pub answer: Option<String>,
-    options: Options,
-    bases: Vec<Base>,
-    target_spv: Option<Environment>,
+
     language: Option<Language>,
     stage: Option<Stage>,
     entry: Option<String>,
@@ -98,7 +86,7 @@ type Rest = std::iter::Peekable<std::vec::IntoIter<String>>;
 impl Arguments {
     pub fn parse(words: Vec<String>) -> Result<Self, String> {
         let mut arguments = Self::default();
-        (arguments.options.environment, arguments.options.hlsl_version) = (Environment::Vulkan1_0, HlslVersion::V2018);
+
         let mut rest = words.into_iter().peekable();
         while let Some(word) = rest.next() {
             if word == "-" || !word.starts_with('-') {
@@ -122,16 +110,17 @@ impl Arguments {
             "-c" => self.product = self.product.max(Product::Binary),
             "-S" => self.product = self.product.max(Product::Assembly),
             "-E" => self.product = self.product.max(Product::Preprocessed),
-            "-M" | "-MM" => (self.product, self.hides_warnings) = (Product::Dependencies, true),
+            "-M" | "-MM" => (self.product, self.config.hides_warnings) = (Product::Dependencies, true),
             "-MD" => self.writes_depfile = true,
-            "-O" | "-Os" | "-O0" => self.options.optimize = word != "-O0",
-            "-g" => self.options.debug_info = true,
-            "-w" => self.hides_warnings = true,
-            "-Werror" => self.warnings_are_errors = true,
-            "-fauto-bind-uniforms" => self.options.auto_bind = true,
-            "-fauto-map-locations" => self.options.auto_locate = true,
-            "-finvert-y" => self.options.invert_y = true,
-            "-fhlsl-16bit-types" => self.options.enable_16bit_types = true,
+            "-O" | "-Os" | "-O0" => self.config.options.optimize = word != "-O0",
+            "-g" => self.config.options.debug_info = true,
+            "-w" => self.config.hides_warnings = true,
+            "-Werror" => self.config.warnings_are_errors = true,
+            "-fauto-bind-uniforms" => self.config.options.auto_bind = true,
+            "-fauto-map-locations" => self.config.options.auto_locate = true,
+            "-fpreserve-bindings" => self.config.options.keep_unused = true,
+            "-finvert-y" => self.config.options.invert_y = true,
+            "-fhlsl-16bit-types" => self.config.options.enable_16bit_types = true,
             // HLSL is always read so.
             "-fhlsl-iomap" | "-fhlsl-offsets" => {}
             "--version" => {
@@ -153,7 +142,10 @@ impl Arguments {
                 self.stage = Some(stage_named(value).ok_or_else(|| format!("stage not recognized: '{value}'"))?)
             }
             "-fentry-point" => self.entry = Some(value.to_owned()),
-            "-std" => self.options.glsl_source_version = Some(version(value).ok_or_else(invalid)?),
+            "-std" => {
+                let (version, profile) = shaderc::split_version(value).ok_or_else(invalid)?;
+                self.config.options.glsl_source_version = Some((version, profile == "es"));
+            }
             "-mfmt" => {
                 let formats = [("bin", Words::Binary), ("num", Words::Numbers), ("c", Words::Initializer)];
                 self.words = formats.iter().find(|format| format.0 == value).ok_or_else(invalid)?.1;
@@ -161,14 +153,11 @@ impl Arguments {
             "--target-env" if value.starts_with("opengl") => {
                 return Err("polyshade writes SPIR-V for Vulkan only".to_owned());
             }
-            "--target-env" if value == "vulkan" => self.options.environment = Environment::Vulkan1_0,
-            "--target-env" => self.options.environment = Environment::from_name(value).ok_or_else(invalid)?,
+            "--target-env" if value == "vulkan" => self.config.options.environment = Environment::Vulkan1_0,
+            "--target-env" => self.config.options.environment = Environment::from_name(value).ok_or_else(invalid)?,
             "--target-spv" => {
-                let minor =
-                    value.strip_prefix("spv1.").and_then(|minor| minor.parse::<u8>().ok()).filter(|&minor| minor <= 6);
-                let newest =
-                    minor.and_then(|minor| Environment::ALL.iter().rfind(|it| it.spirv_minor_version() <= minor));
-                self.target_spv = Some(*newest.ok_or_else(invalid)?);
+                let minor = value.strip_prefix("spv1.").and_then(|minor| minor.parse().ok());
+                self.config.spirv_minor_version = Some(minor.filter(|&minor| minor <= 6).ok_or_else(invalid)?);
             }
             _ => return Ok(false),
         }
@@ -178,14 +167,10 @@ impl Arguments {
     /// A flag whose value is joined to it, or is the next word.
     fn with_value(&mut self, word: &str, rest: &mut Rest) -> Result<bool, String> {
         let kind = word.strip_prefix("-f").and_then(|kind| kind.strip_suffix("-binding-base"));
-        if let Some(kind) = BASES.iter().position(|base| Some(base.0) == kind) {
+        if let Some(&(_, kind)) = BASES.iter().find(|base| Some(base.0) == kind) {
             let stage = rest.next_if(|next| stage_named(next).is_some()).and_then(|name| stage_named(&name));
             let amount = rest.next().and_then(|amount| amount.parse().ok());
-            self.bases.push(Base {
-                kind,
-                stage,
-                amount: amount.ok_or_else(|| format!("invalid offset value for {word}"))?,
-            });
+            self.config.bases.push((kind, stage, amount.ok_or_else(|| format!("invalid offset value for {word}"))?));
             return Ok(true);
         }
         let Some(flag) = ["-MF", "-MT", "-o", "-I", "-D", "-x"].into_iter().find(|flag| word.starts_with(flag)) else {
@@ -201,7 +186,7 @@ impl Arguments {
             ("-o", _) => self.output = Some(value.into()),
             ("-I", _) => self.folders.push(value.into()),
             // Unlike a C compiler, glslc defines a macro without a value as nothing.
-            ("-D", _) => self.options.defines.push(split_define(&value, "")),
+            ("-D", _) => self.config.options.set("define", &if value.contains('=') { value } else { value + "=" })?,
             (_, "glsl" | "hlsl") => self.language = Language::from_name(&value),
             _ => return Err(format!("language not recognized: '{value}'")),
         }
@@ -233,34 +218,14 @@ impl Arguments {
 
     /// The library's options for an input whose name says `stage`.
     pub fn options(&self, input: &Input, stage: Option<Stage>) -> Options {
-        let mut options = self.options.clone();
+        let mut options = self.config.options_for(input.stage, stage);
         let is_hlsl = input.path.extension().is_some_and(|extension| extension == "hlsl");
         options.language = input.language.or(Some(if is_hlsl { Language::Hlsl } else { Language::Glsl }));
-        options.stage = input.stage.or(stage);
         options.entry = input.entry.clone();
-        options.environment = self.target_spv.unwrap_or(options.environment);
-        options.strip = options.optimize && !options.debug_info;
-        for base in self.bases.iter().filter(|base| base.stage.is_none() || base.stage == options.stage) {
-            let (name, class) = BASES[base.kind];
-            if let Some(amount) = options.binding_bases.get_mut(if name == "cbuffer" { 3 } else { base.kind }) {
-                *amount = base.amount;
-            }
-            options.register_shifts.extend(class.map(|class| RegisterShift {
-                class,
-                space: None,
-                amount: base.amount,
-            }));
-        }
         options
     }
 }
 
 fn stage_named(name: &str) -> Option<Stage> {
     STAGES.iter().find(|row| row.0.contains(&name)).map(|row| row.1)
-}
-
-/// The version in `450core` or `310es`, and whether it is of OpenGL ES.
-fn version(text: &str) -> Option<(u16, bool)> {
-    let (number, profile) = text.split_at_checked(3)?;
-    ["", "core", "compatibility", "es"].contains(&profile).then_some((number.parse().ok()?, profile == "es"))
 }

@@ -3,16 +3,15 @@
 mod arguments;
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use polyshade::{Language, Output, Report, Severity, Source, Target};
+use polyshade::shaderc::Log;
+use polyshade::{Folders, Language, Output, Source, Target};
 
 use self::arguments::{Arguments, Input, Product, Words};
-use crate::batch::Failure;
-use crate::files;
-use crate::includes::{Folders, make_word};
+use crate::batch::{self, Failure};
+use crate::{depfile, files};
 
 /// The arguments for glslc, if this process is meant to be it.
 pub fn requested() -> Option<Vec<OsString>> {
@@ -26,17 +25,19 @@ pub fn run(words: Vec<OsString>) -> bool {
     let mut log = Log::default();
     let words =
         words.into_iter().map(|word| word.into_string().map_err(|word| format!("'{}' is not UTF-8", word.display())));
-    match words.collect::<Result<_, _>>().and_then(Arguments::parse) {
-        Ok(Arguments { answer: Some(answer), .. }) => log.outcome(files::write("-".as_ref(), answer.as_bytes())),
-        Ok(arguments) => {
-            for input in &arguments.inputs {
-                let outcome = compile(input, &arguments, &mut log);
-                log.outcome(outcome);
-            }
+    let outcomes = match words.collect::<Result<_, _>>().and_then(Arguments::parse) {
+        Ok(Arguments { answer: Some(answer), .. }) => vec![files::write("-".as_ref(), answer.as_bytes())],
+        Ok(arguments) => arguments.inputs.iter().map(|input| compile(input, &arguments, &mut log)).collect(),
+        Err(message) => vec![Err(Failure::Io(message))],
+    };
+    batch::print(&log.to_string());
+    for outcome in &outcomes {
+        if let Err(Failure::Io(message)) = outcome {
+            batch::print(&format!("glslc: error: {message}\n"));
         }
-        Err(message) => log.outcome(Err(Failure::Io(message))),
     }
-    log.finish()
+    batch::print(&summary(&log));
+    outcomes.iter().all(Result::is_ok) && log.errors == 0
 }
 
 fn compile(input: &Input, arguments: &Arguments, log: &mut Log) -> Result<(), Failure> {
@@ -46,26 +47,22 @@ fn compile(input: &Input, arguments: &Arguments, log: &mut Log) -> Result<(), Fa
     options.includes = Some(includes.clone());
     let result = match arguments.product {
         Product::Preprocessed | Product::Dependencies => polyshade::preprocess(source, &options),
-        _ if options.language == Some(Language::Hlsl) && options.stage.is_none() => {
+        _ if options.language == Some(Language::Hlsl) && options.stage.or(options.default_stage).is_none() => {
             return Err(Failure::Io(format!("'{name}': .hlsl file encountered but no -fshader-stage specified ahead")));
         }
         Product::Assembly => polyshade::compile(source, Target::SpirvAssembly, &options),
         Product::Linked | Product::Binary => polyshade::compile(source, Target::Spirv, &options),
     };
     let errors = log.errors;
-    log.report(result.as_ref().map_or_else(|report| report, Output::warnings), &name, arguments);
+    log.add(result.as_ref().map_or_else(|report| report, Output::warnings), &name, &arguments.config);
     let Some(output) = result.ok().filter(|_| log.errors == errors) else { return Ok(()) };
     let object = arguments
         .output
         .clone()
         .filter(|_| arguments.product != Product::Dependencies)
         .unwrap_or_else(|| object_name(input, arguments));
-    let rule = || {
-        includes.make_rule(
-            &[arguments.rule_target.clone().unwrap_or_else(|| make_word(&object.display().to_string()))],
-            &input.path,
-        )
-    };
+    let target = arguments.rule_target.clone().unwrap_or_else(|| depfile::word(&object));
+    let rule = || depfile::rule(&[target], &[&input.path], &includes);
     let destination = match (arguments.product, &arguments.output) {
         (Product::Dependencies, output) => {
             return files::write(
@@ -111,50 +108,10 @@ fn spell(words: &[u32], format: Words) -> String {
     if format == Words::Initializer { format!("{{{list}}}\n") } else { list + "\n" }
 }
 
-/// The messages so far, as glslc words them.
-#[derive(Default)]
-struct Log {
-    text: String,
-    errors: usize,
-    warnings: usize,
-    has_failed: bool,
-}
-
-impl Log {
-    fn report(&mut self, report: &Report, input: &str, arguments: &Arguments) {
-        for message in report.messages() {
-            let is_error =
-                message.severity == Severity::Error || arguments.warnings_are_errors && !arguments.hides_warnings;
-            if !is_error && arguments.hides_warnings {
-                continue;
-            }
-            let (count, severity) =
-                if is_error { (&mut self.errors, "error") } else { (&mut self.warnings, "warning") };
-            *count += 1;
-            let place = message
-                .location
-                .map_or_else(|| input.to_owned(), |location| format!("{}:{}", location.file, location.line));
-            self.text += &format!("{place}: {severity}: {}\n", message.message);
-        }
-    }
-
-    fn outcome(&mut self, outcome: Result<(), Failure>) {
-        self.has_failed |= outcome.is_err();
-        if let Err(Failure::Io(message)) = outcome {
-            self.text += &format!("glslc: error: {message}\n");
-        }
-    }
-
-    /// Prints the messages, and says whether there was no error.
-    fn finish(mut self) -> bool {
-        let counts = [(self.warnings, "warning"), (self.errors, "error")].into_iter().filter(|count| count.0 > 0);
-        let counts: Vec<_> =
-            counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
-        if !counts.is_empty() {
-            self.text += &format!("{} generated.\n", counts.join(" and "));
-        }
-        // There is nowhere left to report that standard error is closed.
-        let _ = std::io::stderr().write_all(self.text.as_bytes());
-        !self.has_failed && self.errors == 0
-    }
+/// The line that counts the messages of `log`.
+fn summary(log: &Log) -> String {
+    let counts = [(log.warnings, "warning"), (log.errors, "error")].into_iter().filter(|count| count.0 > 0);
+    let counts: Vec<_> =
+        counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" })).collect();
+    if counts.is_empty() { String::new() } else { format!("{} generated.\n", counts.join(" and ")) }
 }

@@ -144,7 +144,7 @@ impl Lowerer<'_> {
 
     /// A length that `source` decides, perhaps only later.
     pub(super) fn implicit_length(&mut self, source: Sizing) -> Length {
-        if let Some(known) = self.shader.length_for(source) {
+        if let Some(known) = self.shader.length_for(source).filter(|_| source != Sizing::Single) {
             return Length::Fixed(known);
         }
         self.types.implicit.push(Implicit { used: 0, source });

@@ -7,13 +7,23 @@ use crate::messages;
 #[test]
 fn each_statement_reports_its_own_error() {
     let text = "#version 450\nvoid main() {\n  float radius = 1.0, a = raduis;\n  a += 1;\n  int b = radius;\n  b = ;\n  sin(true);\n}";
-    expect![[""]].assert_eq(&messages("a.frag", text));
+    expect![[r#"
+        5:11: error: expected `int`, found `float`
+        6:7: error: expected an expression, found `;`
+        7:3: error: `sin` cannot be called with `(bool)`
+    "#]]
+    .assert_eq(&messages("a.frag", text));
 }
 
 #[test]
 fn what_is_not_enabled_names_its_extension() {
     let text = "#version 310 es\nvoid main() {\n  subgroupElect();\n  int a = 1;\n  uint b = a;\n  1.0hf;\n}";
-    expect![[""]].assert_eq(&messages("a.comp", text));
+    expect![[r#"
+        3:3: error: `subgroupElect` needs `#extension GL_KHR_shader_subgroup_basic : require`
+        5:12: error: expected `uint`, found `int`
+        6:3: error: a number of this type needs `#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require`
+    "#]]
+    .assert_eq(&messages("a.comp", text));
 }
 
 #[test]
@@ -21,14 +31,26 @@ fn unknown_extensions_are_named_as_glslc_names_them() {
     let source = |behavior| {
         format!("#version 450\n#extension GL_XY_z : {behavior}\n#ifdef GL_XY_z\n#error\n#endif\nvoid main() {{}}")
     };
-    expect![[""]].assert_eq(&["require", "enable"].map(|behavior| messages("a.vert", &source(behavior))).concat());
+    expect![[r#"
+        2:2: error: '#extension' : extension not supported: GL_XY_z
+        2:2: warning: '#extension' : extension not supported: GL_XY_z
+    "#]]
+    .assert_eq(&["require", "enable"].map(|behavior| messages("a.vert", &source(behavior))).concat());
 }
 
 #[test]
 fn opengl_habits_point_to_auto_map() {
     let text = "#version 330\nuniform float scale;\nvoid main() {}";
     let unplaced = "#version 330\nuniform sampler2D image;\nin vec2 uv;\nvoid main() {}";
-    expect![[""]].assert_eq(&(messages("a.frag", text) + &messages("a.frag", unplaced)));
+    expect![[r#"
+        2:15: error: in Vulkan, a uniform that is not opaque must be in a block
+        2:15: help: `--auto-map` gathers such uniforms in one block
+        2:19: error: in Vulkan, a resource needs `layout(binding = …)`
+        2:19: help: `--auto-map` assigns one
+        3:9: error: in Vulkan, an input or output needs `layout(location = …)`
+        3:9: help: `--auto-map` assigns one
+    "#]]
+    .assert_eq(&(messages("a.frag", text) + &messages("a.frag", unplaced)));
 }
 
 #[test]
@@ -58,5 +80,26 @@ fn what_the_specification_forbids_is_refused() {
         let all = messages("a.frag", &format!("#version 450\n{text}"));
         format!("{}\n", all.lines().next().unwrap_or("accepted"))
     };
-    expect![[""]].assert_eq(&sources.map(first_message).concat());
+    expect![[r#"
+        2:12: error: this call is recursive, which GLSL does not allow
+        2:25: error: this function is never defined
+        2:29: error: a fragment shader's input of this type must be `flat`
+        2:47: error: cannot assign to this: it is read-only
+        2:63: error: the location 0 is already in use
+        2:84: error: the location 0 is already in use
+        2:58: error: the offset of `float` must be a multiple of 4
+        2:65: error: cannot assign to this: it is read-only
+        2:74: error: this is `writeonly`, so it cannot be read
+        2:65: error: this array needs a size before an index that is not constant can be used
+        2:23: error: cannot assign to this: the swizzle repeats a component
+        2:25: error: the index 2 is out of bounds for `int[2]`
+        2:36: error: this `switch` has that label already
+        2:19: error: expected `bool`, found `int`
+        2:15: error: `break` is not in a loop or a `switch`
+        2:25: error: only a uniform or a parameter can be `sampler2D`
+        2:15: error: a fragment shader has no `gl_Position`
+        2:15: error: `gl_FragColor` is not declared
+        2:34: error: this function is already defined
+    "#]]
+    .assert_eq(&sources.map(first_message).concat());
 }

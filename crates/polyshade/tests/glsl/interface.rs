@@ -14,13 +14,29 @@ fn auto_map_takes_a_webgl_shader() {
         void main() { color = texture(image, turn * more * uv) * vec4(tint, fade); }";
     let mut options = Options::default();
     options.auto_map = true;
-    expect![[""]].assert_eq(&assembly("a.frag", text, options, &["Binding", "Location", "Offset"]));
+    expect![[r#"
+        OpMemberDecorate %Uniforms 0 Offset 0
+        OpMemberDecorate %Uniforms 1 Offset 16
+        OpDecorate %uniforms Binding 0
+        OpDecorate %more Location 2
+        OpDecorate %uv Location 0
+        OpDecorate %image Binding 1
+        OpDecorate %fade Location 1
+        OpDecorate %color Location 0
+    "#]]
+    .assert_eq(&assembly("a.frag", text, options, &["Binding", "Location", "Offset"]));
 }
 
 #[test]
 fn older_versions_have_varyings_and_a_built_in_color() {
     let text = "#version 140\nlayout(location = 2) varying vec4 shade; void main() { gl_FragColor = shade; }";
-    expect![[""]].assert_eq(&assembly("a.frag", text, Options::default(), &["Location", "OpVariable"]));
+    expect![[r#"
+        OpDecorate %shade Location 2
+        OpDecorate %gl_FragColor Location 0
+        %shade = OpVariable %Input_f32x4 Input
+        %gl_FragColor = OpVariable %Output_f32x4 Output
+    "#]]
+    .assert_eq(&assembly("a.frag", text, Options::default(), &["Location", "OpVariable"]));
 }
 
 #[test]
@@ -30,7 +46,17 @@ fn specialization_reaches_sizes_and_expressions() {
         layout(constant_id = 7) const int N = 4;
         shared float tile[N * gl_WorkGroupSize.x];
         void main() { tile[gl_LocalInvocationIndex] = 1.0; }";
-    expect![[""]].assert_eq(&assembly("a.comp", text, Options::default(), &["Spec", "OpTypeArray", "LocalSize"]));
+    expect![[r#"
+        OpExecutionModeId %main LocalSizeId %local_size_x %u32_1 %u32_1
+        OpDecorate %local_size_x SpecId 3
+        OpDecorate %N SpecId 7
+        %local_size_x = OpSpecConstant %u32 1
+        %N = OpSpecConstant %i32 4
+        %14 = OpSpecConstantOp %u32 IAdd %N %u32_0
+        %15 = OpSpecConstantOp %u32 IMul %14 %local_size_x
+        %16 = OpTypeArray %f32 %15
+    "#]]
+    .assert_eq(&assembly("a.comp", text, Options::default(), &["Spec", "OpTypeArray", "LocalSize"]));
 }
 
 #[test]
@@ -38,12 +64,14 @@ fn precise_reaches_back_to_what_feeds_it() {
     let text = "#version 450
         layout(location = 0) in vec4 a; layout(location = 0) out vec4 loose;
         void main() { vec4 product = a * a; precise vec4 sum = product + a; gl_Position = sum; loose = a - a; }";
-    expect![[""]].assert_eq(&assembly(
-        "a.vert",
-        text,
-        Options::default(),
-        &["NoContraction", "OpFMul", "OpFAdd", "OpFSub"],
-    ));
+    expect![[r#"
+        OpDecorate %product NoContraction
+        OpDecorate %sum NoContraction
+        %product = OpFMul %f32x4 %9 %10
+        %sum = OpFAdd %f32x4 %product %12
+        %18 = OpFSub %f32x4 %16 %17
+    "#]]
+    .assert_eq(&assembly("a.vert", text, Options::default(), &["NoContraction", "OpFMul", "OpFAdd", "OpFSub"]));
 }
 
 #[test]
@@ -61,7 +89,12 @@ fn references_keep_their_alignment_and_volatility() {
         layout(buffer_reference, buffer_reference_align = 8) buffer Node { Node next; int a; int b; };
         layout(push_constant) uniform Start { Node first; };
         void main() { volatile Node node = first.next; first.a = node.b; }";
-    expect![[""]].assert_eq(&assembly("a.comp", text, Options::default(), &["Aligned"]));
+    expect![[r#"
+        %18 = OpLoad %PhysicalStorageBuffer_Node %17 Aligned 8
+        %29 = OpLoad %i32 %28 Volatile|Aligned 4
+        OpStore %25 %29 Aligned 8
+    "#]]
+    .assert_eq(&assembly("a.comp", text, Options::default(), &["Aligned"]));
 }
 
 #[test]
@@ -80,5 +113,13 @@ fn a_non_uniform_index_marks_the_texture_that_is_sampled() {
         layout(binding = 0) uniform texture2D images[]; layout(binding = 1) uniform sampler linear;
         layout(location = 0) flat in int at; layout(location = 0) out vec4 color;
         void main() { color = texture(sampler2D(images[nonuniformEXT(at)], linear), vec2(0)); }";
-    expect![[""]].assert_eq(&assembly("a.frag", text, Options::default(), &["NonUniform", "OpSampledImage"]));
+    expect![[r#"
+        OpCapability SampledImageArrayNonUniformIndexing
+        OpCapability ShaderNonUniform
+        OpDecorate %15 NonUniform
+        OpDecorate %16 NonUniform
+        OpDecorate %22 NonUniform
+        %22 = OpSampledImage %21 %16 %20
+    "#]]
+    .assert_eq(&assembly("a.frag", text, Options::default(), &["NonUniform", "OpSampledImage"]));
 }

@@ -1,55 +1,15 @@
 //! The command, as a build script uses it.
 
+mod folder;
+mod project;
+
 use std::fs;
-use std::io::Write;
-use std::process::{Command, Stdio};
 
 use expect_test::expect;
-use tempfile::TempDir;
+use folder::Folder;
 
 const GOOD: &str = "@fragment fn main() {}";
 const BAD: &str = "const a = b;";
-
-/// A folder with these files in it.
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = TempDir::new().unwrap();
-        for (name, text) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        Self(folder)
-    }
-
-    /// The exit status, standard output and standard error of a command that is given `input`.
-    fn pipe(&self, arguments: &str, input: &str) -> (i32, String, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_polyshade"));
-        command.args(arguments.split(' ')).current_dir(&self.0);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        (output.status.code().unwrap(), stdout, stderr)
-    }
-
-    fn run(&self, arguments: &str) -> (i32, String, String) {
-        self.pipe(arguments, "")
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn list(&self, name: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.0.path().join(name)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
-    }
-}
 
 #[test]
 fn the_output_extension_picks_the_target() {

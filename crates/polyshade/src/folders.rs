@@ -1,13 +1,14 @@
-//! Included files on disk, and the depfile that lists them.
+//! Included files on disk.
 
 use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use polyshade::Includes;
+use crate::Includes;
 
-/// Looks for a file beside its includer and then in the `-I` folders, and remembers what it has found.
+/// Finds included files on disk, beside their includer and then in some folders. It remembers what it has found, so
+/// use one for each source.
 #[derive(Debug, Default)]
 pub struct Folders {
     folders: Vec<PathBuf>,
@@ -22,28 +23,15 @@ struct Found {
 }
 
 impl Folders {
-    pub fn new(folders: &[PathBuf]) -> Self {
-        Self { folders: folders.to_vec(), found: Mutex::default() }
+    /// A search that also looks in `folders`, as `-I` does.
+    pub fn new(folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { folders: folders.into_iter().map(Into::into).collect(), found: Mutex::default() }
     }
 
-    /// A rule of Make that `targets` depend on `input` and on the files that it has included.
-    pub fn make_rule(&self, targets: &[String], input: &Path) -> String {
-        let found = self.found.lock().expect("no holder panics");
-        let sources = std::iter::once(input.display().to_string()).chain(found.in_order.iter().cloned());
-        format!("{}: {}\n", targets.join(" "), sources.map(|source| make_word(&source)).collect::<Vec<_>>().join(" "))
+    /// The files that have been included so far, each once.
+    pub fn found(&self) -> Vec<String> {
+        self.found.lock().expect("no holder panics").in_order.clone()
     }
-}
-
-/// `path` as one word of Make or Ninja. A line break cannot be quoted, and becomes a file that is always missing.
-pub fn make_word(path: &str) -> String {
-    let quote = |character| match character {
-        ' ' | '\t' | '#' => format!("\\{character}"),
-        ':' if !cfg!(windows) => "\\:".to_owned(),
-        '$' => "$$".to_owned(),
-        '\n' | '\r' => "?".to_owned(),
-        _ => character.to_string(),
-    };
-    path.chars().map(quote).collect()
 }
 
 impl Includes for Folders {
