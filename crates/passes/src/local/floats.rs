@@ -121,24 +121,21 @@ fn magnitude_bits(x: &mut Expander, value: Value) -> Value {
     x.and(bits, 0x7fff_ffff)
 }
 
-/// Scales in two steps, since the whole power of two may be out of range where the result is not.
+/// Scales by normal powers of two. It takes three to get from the greatest number to less than the least.
 fn ldexp(x: &mut Expander, fraction: Value, exponent: Value) -> Value {
     let scalar = x.scalar_of(fraction);
-    let wide = if scalar == Scalar::F16 { Scalar::F32 } else { scalar };
-    let fraction = x.convert(fraction, wide);
-    let exponent = if wide == Scalar::F32 { x.clamp(exponent, -252, 254) } else { exponent };
-    let half = x.shift(Op::ShiftRight, exponent, 1);
-    let scaled = [half, x.sub(exponent, half)].into_iter().fold(fraction, |scaled, exponent| {
-        let power = if wide == Scalar::F32 {
-            let biased = x.add(exponent, 127);
-            let (bits, ty) = (x.shift(Op::ShiftLeft, biased, 23), x.type_of(fraction));
-            x.bitcast(bits, ty)
-        } else {
-            let exponent = x.convert(exponent, wide);
-            x.unary(Op::Exp2, exponent)
-        };
-        x.mul(scaled, power)
-    });
+    let (wide, integer, bias, place) =
+        if scalar == Scalar::F64 { (scalar, Scalar::I64, 1023, 52) } else { (Scalar::F32, Scalar::I32, 127, 23) };
+    let (mut scaled, mut rest, mut step) = (x.convert(fraction, wide), exponent, Value::NONE);
+    for _ in 0..3 {
+        rest = if step.is_some() { x.sub(rest, step) } else { rest };
+        step = x.clamp(rest, 1 - bias, bias);
+        let field = x.convert(step, integer);
+        let field = x.add(field, bias);
+        let (bits, ty) = (x.shift(Op::ShiftLeft, field, place), x.type_of(scaled));
+        let power = x.bitcast(bits, ty);
+        scaled = x.mul(scaled, power);
+    }
     x.convert(scaled, scalar)
 }
 

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use polyshade::Target;
 
-use crate::{hlsl, ir, wgsl};
+use crate::{hlsl, ir, translate, wgsl};
 
 #[test]
 fn parentheses_appear_only_where_needed_or_where_wgsl_wants_them() {
@@ -220,4 +220,15 @@ fn precise_survives() {
         }
     "#]],
     );
+}
+
+#[test]
+fn a_double_is_not_given_to_a_function_of_floats() {
+    let source = "#version 450
+        layout(binding = 0) buffer Data { double x; };
+        void main() { x = floor(abs(x)); }";
+    expect![[r#"
+        test.comp:3:27: error: HLSL has no `floor` operation on doubles
+    "#]]
+    .assert_eq(&translate("test.comp", source, Target::Hlsl, &Default::default()));
 }

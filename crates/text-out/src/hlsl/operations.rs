@@ -40,6 +40,9 @@ pub(super) fn expression(p: &mut Hlsls, it: Node, level: Level) -> bool {
         Op::And if is_legacy && !p.dialect.has_operator(it.op, it.ty) => p.template("~#0 && #1", it, level),
         Op::Or if is_legacy && !p.dialect.has_operator(it.op, it.ty) => p.template("~#0 || #1", it, level),
         Op::Fma if it.ty.scalar() == Some(Scalar::F64) => p.template("fma", it, level),
+        op if narrows_doubles(op) && p.type_of(it.operands[0]).scalar() == Some(Scalar::F64) => {
+            p.lacks(format_args!("`{}` operation on doubles", op.name()));
+        }
         Op::IsHelper => {
             require(p, ShaderModel::V6_6, "test for helper invocations");
             return false;
@@ -50,6 +53,12 @@ pub(super) fn expression(p: &mut Hlsls, it: Node, level: Level) -> bool {
         _ => return false,
     }
     true
+}
+
+/// Whether HLSL would take a double for `op`, only to make a float of it.
+fn narrows_doubles(op: Op) -> bool {
+    use Op::*;
+    (Floor..=Refract).contains(&op) && op != Fma || matches!(op, Determinant | IsInfinite)
 }
 
 /// Only a declaration can take a list of parts, so a function does it.
