@@ -35,7 +35,6 @@ void main() {
     CHECK(packUnorm4x8(vec4(f, 0, 2, -1)) == 0x00ff00ffu && packSnorm2x16(vec2(f, -f)) == 0x80017fffu);
     CHECK(packHalf2x16(vec2(f, -2)) == 0xc0003c00u && unpackHalf2x16(0xc0003c00u * u) == vec2(1, -2));
     NEAR(unpackUnorm2x16(0xffff0000u * u), vec2(0, 1)); NEAR(unpackSnorm4x8(0x80817f00u * u), vec4(0, 1, -1, -1));
-    CHECK(unpackDouble2x32(double(f)) == uvec2(0, 0x3ff00000));
 
     CHECK(dot(v, v) == 14.0 && dot(f, 2.0) == 2.0 && cross(v, vec3(0, 1, 0)) == vec3(-3, 0, 1));
     NEAR(length(vec2(3, 4) * f), 5.0); NEAR(normalize(vec2(3, 4) * f), vec2(0.6, 0.8)); NEAR(normalize(-f), -1.0);

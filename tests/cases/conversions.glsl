@@ -1,4 +1,4 @@
-//! {"stage": "compute", "env": "vulkan1.2", "run": {"dispatch": [1, 1, 1],
+//! {"stage": "compute", "env": "vulkan1.2", "targets": ["spv", "glsl"], "run": {"dispatch": [1, 1, 1],
 //!  "buffers": [{"binding": 0, "kind": "storage", "data": "u32:1,0,0,0"}],
 //!  "expect": [{"binding": 0, "type": "u32", "values": [1, 0, 1]}]}}
 #version 460
@@ -39,6 +39,7 @@ void main() {
     CHECK(uint8_t(200 * u) + uint8_t(100) == uint8_t(44) && int16_t(one) + 70000 == 70001);
     CHECK(float(float16_t(f) + 2048.0hf) == 2048.0 && double(f) + 1e-10lf > 1.0lf);
     CHECK(pack32(u8vec4(u, 2, 3, 4)) == 0x04030201u && unpack16(0x00020001u * u) == u16vec2(1, 2));
+    CHECK(unpackDouble2x32(double(f)) == uvec2(0, 0x3ff00000));
 
     CHECK(vec4(vec2(f, 2), 3, 4).wzyx == vec4(4, 3, 2, 1) && vec2(vec4(f, 2, 3, 4)) == vec2(1, 2) && f.xx == vec2(1));
     mat2 m = mat2(f, 2, 3, 4);

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use polyshade_base::{HashMap, Span};
+use polyshade_base::HashMap;
 use polyshade_ir::{Builder, Flags, Function, FunctionId, Op, Scalar, Signature, Type, Value};
 use smallvec::SmallVec;
 
@@ -217,7 +217,7 @@ impl Expander<'_, '_> {
             (1, rows) => format!("{}_{scalar}x{rows}", op.name()),
             (columns, rows) => format!("{}_{scalar}x{columns}x{rows}", op.name()),
         };
-        let function = Function { code, ..Function::new(self.module.names.intern(&name), ty, Span::NONE) };
+        let function = Function { code, ..Function::new(self.module.names.intern(&name), ty, self.span) };
         let helper = self.module.functions.push(function);
         self.helpers.finished.push(helper);
         helper
