@@ -78,20 +78,51 @@ pub(crate) fn options_for(module: &Module, target: Target, options: &Options) ->
     })
 }
 
+type Translation = Result<(Prepared, Printed), Diagnostic>;
+
 /// Runs the passes, plans the bindings and prints.
-pub(crate) fn write(
-    module: &mut Module,
-    target: Target,
-    options: &Options,
-    text: &text_out::Options,
-) -> Result<(Prepared, Printed), Diagnostic> {
-    let prepared = text_out::prepare(&mut module.ir, text)?;
+pub(crate) fn write(module: &mut Module, target: Target, options: &Options, text: &text_out::Options) -> Translation {
+    let (prepared, printed) = match target {
+        #[cfg(feature = "wgsl-in")]
+        Target::Wgsl if (module.language != Language::Wgsl || text.optimize) && has_barriers(&module.ir) => {
+            translate_with_uniform_barriers(module, options, text)?
+        }
+        _ => translate(module, target, options, text)?,
+    };
     for &id in &prepared.frozen {
         let (name, span) = (&module.ir.names[module.ir.overrides[id].name], module.ir.overrides[id].span);
         let message = format!("the specialization constant `{name}` gives a size, so it keeps its default");
         module.report.diagnostics.push(Diagnostic::warning(span, message).help("choose its value with `--override`"));
     }
+    Ok((prepared, printed))
+}
+
+fn translate(module: &mut Module, target: Target, options: &Options, text: &text_out::Options) -> Translation {
+    let prepared = text_out::prepare(&mut module.ir, text)?;
     bindings::apply(&mut module.ir, &prepared.requests, &options.bindings.choices(target), text.language.numbering())?;
     let printed = prepared.print(&mut module.ir, text, options.debug_info.then(|| module.report.sources()))?;
     Ok((prepared, printed))
+}
+
+#[cfg(feature = "wgsl-in")]
+fn has_barriers(module: &polyshade_ir::Module) -> bool {
+    let mut instructions = module.functions.iter().flat_map(|function| function.code.instructions());
+    module.entry_points.iter().any(|entry| entry.stage == crate::Stage::Compute)
+        && instructions.any(|instruction| instruction.op == polyshade_ir::Op::ControlBarrier)
+}
+
+/// WGSL must be able to prove that all invocations reach each barrier. Optimizing decides whether it can where a
+/// condition has gone through a struct or a private variable, so the other choice gets its turn.
+#[cfg(feature = "wgsl-in")]
+fn translate_with_uniform_barriers(module: &mut Module, options: &Options, text: &text_out::Options) -> Translation {
+    let check = |module: &Module, (prepared, printed): (Prepared, Printed)| {
+        polyshade_wgsl_in::check_barriers(&module.ir, &prepared.functions, &printed.text).map(|()| (prepared, printed))
+    };
+    let original = module.ir.clone();
+    let first = translate(module, Target::Wgsl, options, text)?;
+    check(module, first).or_else(|error| {
+        module.ir = original;
+        let text = text_out::Options { optimize: !text.optimize, ..text.clone() };
+        translate(module, Target::Wgsl, options, &text).and_then(|second| check(module, second)).map_err(|_| error)
+    })
 }

@@ -29,7 +29,8 @@ pub struct Prepared {
     pub frozen: Vec<OverrideId>,
     /// The buffers whose sizes the host must pass, in order.
     pub measured: Vec<GlobalId>,
-    functions: Vec<FunctionId>,
+    /// The functions to print, each after those that it calls.
+    pub functions: Vec<FunctionId>,
     interfaces: Vec<Interface>,
     gaps: Gaps,
     /// Whether some operation involves other invocations.

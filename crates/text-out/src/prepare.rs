@@ -2,8 +2,8 @@
 
 use polyshade_base::Diagnostic;
 use polyshade_ir::{
-    Access, BuiltIn, GlobalId, Image, ImageClass, Module, Op, Pointer, Scalar, Space, Stage, TexelFormat, TypeKind,
-    Value,
+    Access, BuiltIn, GlobalId, Image, ImageClass, ImageOperands, Module, Op, Pointer, Scalar, Space, Stage,
+    TexelFormat, TypeKind, Value,
 };
 use polyshade_passes::exits::{self, Exits};
 use polyshade_passes::interface::{self, BuiltIns};
@@ -72,7 +72,7 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
         interlock::enclose(module);
     }
     let program = &mut Program::new(module);
-    refuse_sparse_textures(program)?;
+    refuse_unusual_reads(program)?;
     overrides::move_initializers(program, profile.lacks_initializer);
     overrides::compute_in_functions(program);
     lower_arguments_and_handles(program, &profile, options)?;
@@ -109,14 +109,17 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
     Ok(Prepared { requests, frozen, measured, functions, interfaces, gaps, is_convergent })
 }
 
-fn refuse_sparse_textures(program: &Program) -> Result<(), Diagnostic> {
+fn refuse_unusual_reads(program: &Program) -> Result<(), Diagnostic> {
     const READS: [Op; 3] = [Op::Sample, Op::Gather, Op::ImageLoad];
     for code in program.functions.iter().filter(|_| program.has(&READS)).map(|&id| &program.module.functions[id].code) {
-        if let Some(index) = code.instructions().iter().position(|it| !it.ty.is_numeric() && READS.contains(&it.op)) {
-            return Err(Diagnostic::error(
-                code.span(index),
-                "polyshade can ask whether a texel is resident only in SPIR-V",
-            ));
+        for (index, it) in code.instructions().iter().enumerate().filter(|(_, it)| READS.contains(&it.op)) {
+            let message = match it.ty.scalar() {
+                None => "polyshade can ask whether a texel is resident only in SPIR-V",
+                Some(scalar) if scalar.is_float() => continue,
+                _ if !ImageOperands::from_operands(code.operands(it)).reference.is_some() => continue,
+                _ => "a depth comparison needs a texture of floats",
+            };
+            return Err(Diagnostic::error(code.span(index), message));
         }
     }
     Ok(())

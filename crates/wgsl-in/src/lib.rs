@@ -12,6 +12,7 @@ mod uniformity;
 
 use polyshade_base::{Diagnostic, Diagnostics, SourceFile, Span, closest_match};
 use polyshade_ir::{Module, Type};
+pub use uniformity::check_barriers;
 
 /// How to read WGSL.
 #[derive(Clone, Copy, Debug, Default)]

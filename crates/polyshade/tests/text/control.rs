@@ -3,7 +3,7 @@
 use expect_test::expect;
 use polyshade::Target;
 
-use crate::{hlsl, ir, wgsl};
+use crate::{hlsl, ir, translate, wgsl, with};
 
 #[test]
 fn else_if_chains_and_while_loops_come_back() {
@@ -252,6 +252,67 @@ fn an_unused_selector_declares_nothing_by_accident() {
             do {
             } while (false);
             return n;
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_barrier_that_wgsl_would_refuse_is_an_error_in_the_source() {
+    let source = "groupshared uint total;
+        [numthreads(8, 1, 1)] void main(uint index : SV_GroupIndex) {
+            if (index > 4) return;
+            total = index;
+            GroupMemoryBarrierWithGroupSync();
+        }";
+    hlsl(
+        source,
+        Target::Wgsl,
+        expect![[r#"
+        test.comp.hlsl:5:13: error: WGSL allows a barrier only in uniform control flow
+        test.comp.hlsl:2:46: note: this may differ between invocations
+        test.comp.hlsl:5:13: help: a condition around a barrier may depend on the workgroup's id, on constants, and on buffers that are declared read-only, but on no other global variable
+    "#]],
+    );
+}
+
+#[test]
+fn a_varying_value_may_go_round_a_loop_with_a_barrier() {
+    let source = "RWStructuredBuffer<uint> sums;
+        [numthreads(8, 1, 1)] void main(uint index : SV_GroupIndex, uint3 group : SV_GroupID) {
+            uint sum = index;
+            for (uint i = 0; i < group.x; i++) { sum += sums[sum]; AllMemoryBarrierWithGroupSync(); }
+            sums[index] = sum;
+        }";
+    for optimize in [false, true] {
+        let text = translate("test.comp.hlsl", source, Target::Wgsl, &with(|options| options.optimize = optimize));
+        assert!(text.contains("storageBarrier();"), "{text}");
+    }
+}
+
+#[test]
+fn a_uniform_condition_is_brought_out_of_a_struct_for_a_barrier() {
+    let source = "struct Ids { uint3 group : SV_GroupID; uint index : SV_GroupIndex; };
+        groupshared uint total;
+        [numthreads(8, 1, 1)] void main(Ids ids) {
+            total = ids.index;
+            if (ids.group.x > 4) GroupMemoryBarrierWithGroupSync();
+        }";
+    hlsl(
+        source,
+        Target::Wgsl,
+        expect![[r#"
+        var<workgroup> total: u32;
+
+        @compute @workgroup_size(8, 1, 1)
+        fn main(
+            @builtin(workgroup_id) group: vec3u,
+            @builtin(local_invocation_index) index: u32,
+        ) {
+            total = index;
+            if group.x > 4u {
+                workgroupBarrier();
+            }
         }
     "#]],
     );

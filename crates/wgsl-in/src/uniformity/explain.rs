@@ -1,6 +1,6 @@
 //! Words a failure, with the chain from the call back to the value that differs.
 
-use polyshade_base::{Diagnostic, Span};
+use polyshade_base::{Diagnostic, SourceFile, Span};
 
 use super::Analysis;
 use super::graph::Label;
@@ -13,16 +13,11 @@ impl Analysis<'_> {
     /// `path` leads from the value that differs to `site`.
     #[cold]
     pub(super) fn explain(&self, site: &Site, path: impl Iterator<Item = Label>) -> Diagnostic {
-        let (name, builtin) = (self.callee_name(site.span), self.callee_name(site.requirement.span));
-        let message = match site.is_argument {
-            true => format!("`{name}` needs an argument that is uniform"),
-            false => format!("`{name}` must be called in uniform control flow"),
+        let mut failure = match self.source {
+            Some((file, _)) => headline(file, site),
+            None => Diagnostic::error(site.requirement.span, "WGSL allows a barrier only in uniform control flow"),
         };
-        let mut failure = Diagnostic { severity: site.requirement.severity, ..Diagnostic::error(site.span, message) };
-        if site.span != site.requirement.span {
-            failure = failure.note(site.requirement.span, format!("it leads to this call of `{builtin}`"));
-        }
-        let mut steps: Vec<_> = path.filter_map(step).collect();
+        let mut steps: Vec<_> = path.filter_map(step).filter(|step| step.0 != Span::NONE).collect();
         steps.dedup_by_key(|step| step.0);
         if steps.len() > 2 * STEPS_AT_EACH_END {
             steps.drain(STEPS_AT_EACH_END..steps.len() - STEPS_AT_EACH_END);
@@ -33,10 +28,20 @@ impl Analysis<'_> {
             None => failure,
         }
     }
+}
 
-    fn callee_name(&self, call: Span) -> &str {
-        let text = &self.file.text[self.file.range(call)];
-        text.split(|next| !unicode_ident::is_xid_continue(next)).next().unwrap_or_default()
+fn headline(file: &SourceFile, site: &Site) -> Diagnostic {
+    let [name, builtin] = [site.span, site.requirement.span].map(|call| {
+        file.text[file.range(call)].split(|next| !unicode_ident::is_xid_continue(next)).next().unwrap_or_default()
+    });
+    let message = match site.is_argument {
+        true => format!("`{name}` needs an argument that is uniform"),
+        false => format!("`{name}` must be called in uniform control flow"),
+    };
+    let failure = Diagnostic { severity: site.requirement.severity, ..Diagnostic::error(site.span, message) };
+    match site.span == site.requirement.span {
+        true => failure,
+        false => failure.note(site.requirement.span, format!("it leads to this call of `{builtin}`")),
     }
 }
 

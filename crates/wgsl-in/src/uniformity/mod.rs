@@ -8,6 +8,7 @@ mod explain;
 mod graph;
 mod rules;
 mod summary;
+mod translated;
 mod variables;
 mod walk;
 
@@ -16,6 +17,7 @@ use polyshade_ir::{FunctionId, Module, Op};
 
 use self::rules::Rules;
 use self::summary::Summary;
+pub use self::translated::check_barriers;
 use crate::check::{CallGraph, Scopes};
 use crate::syntax::ast::Filter;
 
@@ -27,7 +29,8 @@ pub fn check(file: &SourceFile, module: &Module, filters: &[Filter], calls: &Cal
             continue;
         }
         let summaries = Arena::filled(Summary::default(), module.functions.len());
-        let mut analysis = Analysis { file, module, calls, rules: Rules { module, filters, scope }, summaries };
+        let mut analysis =
+            Analysis { source: Some((file, calls)), module, rules: Rules { module, filters, scope }, summaries };
         let mut is_complete = Arena::filled(false, module.functions.len());
         for (root, _) in roots {
             if let Some(summary) = analysis.summarize_plain(root) {
@@ -42,9 +45,9 @@ pub fn check(file: &SourceFile, module: &Module, filters: &[Filter], calls: &Cal
 }
 
 struct Analysis<'a> {
-    file: &'a SourceFile,
+    /// What the module was made from, unless that is another language.
+    source: Option<(&'a SourceFile, &'a CallGraph)>,
     module: &'a Module,
-    calls: &'a CallGraph,
     rules: Rules<'a>,
     summaries: Arena<FunctionId, Summary>,
 }

@@ -72,7 +72,7 @@ impl<'a> Walk<'a> {
             analysis,
             code,
             stage: entry.map(|entry| entry.stage),
-            workgroup_index: analysis.calls.nodes[function].workgroup_index,
+            workgroup_index: analysis.source.map_or(Value::NONE, |(_, calls)| calls.nodes[function].workgroup_index),
             graph,
             sites: Vec::new(),
             result,
@@ -338,7 +338,7 @@ impl<'a> Walk<'a> {
         let (op, operands, span) = (self.code[index].op, self.code.operands_at(index), self.code.span(index));
         self.is_terminated = true;
         let target = match op {
-            Op::Unreachable => return,
+            Op::Unreachable | Op::Terminate => return,
             Op::Return => {
                 let value = self.computed(Label::Plain, operands);
                 self.graph.connect(self.result, value);
