@@ -106,16 +106,25 @@ impl<'m> Program<'m> {
             _ => (Op::Return, vec![function]),
         };
         for function in functions {
-            self.rewrite_some(
-                function,
-                |_, other| other == op,
-                |rewriter, source| {
-                    if source.op == op {
-                        build(rewriter);
-                    }
-                    None
-                },
-            );
+            let builder = &mut *self.rewriter;
+            let code = &mut builder.module.functions[function].code;
+            let last = code.len() - 1;
+            // Most functions return only at their end, and need no copying.
+            if op == Op::Return && code.instructions().iter().position(|it| it.op == op) == Some(last) {
+                builder.span = code.span(last);
+                code.truncate(last);
+                builder.draft.code = std::mem::take(code);
+                build(builder);
+                builder.module.functions[function].code = builder.finish(Type::VOID);
+                continue;
+            }
+            let visit = |rewriter: &mut Rewriter, source: polyshade_ir::Source| {
+                if source.op == op {
+                    build(rewriter);
+                }
+                None
+            };
+            self.rewrite_some(function, |_, other| other == op, visit);
         }
     }
 

@@ -232,3 +232,18 @@ fn a_double_is_not_given_to_a_function_of_floats() {
     "#]]
     .assert_eq(&translate("test.comp", source, Target::Hlsl, &Default::default()));
 }
+
+#[test]
+fn a_small_negative_literal_keeps_its_type() {
+    let source = "fn @f: i16 {; %x: i16 = parameter; %y: i16 = max %x, i16(-32768); return %y; }";
+    ir(
+        source,
+        Target::Msl,
+        expect![[r#"
+            short f(short x) {
+                short y = max(x, short(-32768));
+                return y;
+            }
+        "#]],
+    );
+}

@@ -35,6 +35,10 @@ impl<D: Dialect> Printer<'_, D> {
         if scalar.is_unsigned() || lane & sign == 0 {
             return self.wrapped(level == Level::Postfix && scalar != Scalar::Bool, |p| D::literal(p, scalar, lane));
         }
+        if scalar.is_signed() && scalar.bytes() < 4 {
+            // In C++, negating it would make an `int` of it.
+            return emit!(self, Type::of(scalar), "(-", -scalar.integer(lane) as u32, ')');
+        }
         if scalar.is_signed() && lane == sign {
             // The least integer has no positive counterpart to negate.
             return self.wrapped(true, |p| {

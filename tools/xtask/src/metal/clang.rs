@@ -17,6 +17,9 @@ const FLAGS: &str = "-std=c++20 -fdeclspec -fexcess-precision=16 -ffp-contract=o
     -ferror-limit=0 -fno-caret-diagnostics -fbracket-depth=256 -fsanitize-trap=all \
     -fsanitize=signed-integer-overflow,shift-exponent,integer-divide-by-zero,float-cast-overflow,alignment";
 
+/// Writes the `main` of a program that has the shaders with these indices.
+type Main<'a> = dyn Fn(&[usize]) -> String + 'a;
+
 /// clang, with the library compiled for it.
 pub struct Clang {
     directory: tempfile::TempDir,
@@ -52,12 +55,7 @@ impl Clang {
     }
 
     /// The first error in each of `shaders`, if it has one. With `main`, the rest become the program `name`.
-    pub fn compile(
-        &self,
-        name: &str,
-        shaders: &[String],
-        main: Option<&dyn Fn(&[usize]) -> String>,
-    ) -> Result<Vec<Option<String>>> {
+    pub fn compile(&self, name: &str, shaders: &[String], main: Option<&Main>) -> Result<Vec<Option<String>>> {
         let (mut errors, file) = (vec![None; shaders.len()], format!("{name}.cpp"));
         loop {
             let left: Vec<_> = (0..shaders.len()).filter(|&index| errors[index].is_none()).collect();
