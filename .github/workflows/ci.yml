@@ -24,3 +24,5 @@ jobs:
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: cargo test
       - run: cargo run --release --locked -- compile examples/blur.wgsl -o blur.spv
+      - if: runner.os == 'macOS'
+        run: tests/snapshots/check metal
