@@ -141,7 +141,7 @@ impl Lowerer<'_> {
         let (element, span) = (self.ty(field.ty)?, field.declarator.span);
         let (mut ty, mut keywords) = (self.with_sizes(element, field.declarator.sizes)?, field.qualifiers.keywords);
         let contents = self.contents(ty);
-        if keywords.intersects(Keywords::VARYING | Keywords::STORAGE - Keywords::IN - Keywords::OUT)
+        if keywords.intersects(Keywords::VARYING | (Keywords::STORAGE - Keywords::IN - Keywords::OUT))
             || keywords.contains(Keywords::CONST | Keywords::OUT)
         {
             bail!(field.qualifiers.span, "a parameter cannot have these qualifiers");

@@ -211,7 +211,7 @@ impl Lowerer<'_> {
                 &[Key::Location, Key::Component, Key::XfbBuffer, Key::XfbOffset, Key::XfbStride, Key::Stream],
                 "a member of this block",
             )?;
-            if given.intersects(Keywords::STORAGE - keywords | Keywords::CONST) {
+            if given.intersects((Keywords::STORAGE - keywords) | Keywords::CONST) {
                 bail!(field.qualifiers.span, "a member has the storage of its block");
             }
             this.check_varying(given | keywords, ty, span)?;
@@ -221,7 +221,7 @@ impl Lowerer<'_> {
                 component: own.get(Key::Component),
                 ..Attributes::default()
             };
-            attributes.qualifiers = qualifiers_of(given | keywords - Keywords::PATCH - Keywords::PER_VERTEX);
+            attributes.qualifiers = qualifiers_of(given | (keywords - Keywords::PATCH - Keywords::PER_VERTEX));
             if let Some((_, end)) = this.capture(&own, next, ty, &mut attributes, span)? {
                 attributes.decorations.retain(|decoration| decoration.0 != ir::Decoration::Stream);
                 capture = Some((this.shader.capture_buffer, end.max(capture.map_or(0, |known| known.1))));

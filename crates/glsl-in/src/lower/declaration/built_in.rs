@@ -120,7 +120,7 @@ impl Lowerer<'_> {
             }
         };
         self.builder.module.globals[global].attributes.built_in = Some(row.built_in);
-        Ok(self.qualify_global(global, keywords - Keywords::PRECISION | Keywords::HIGH))
+        Ok(self.qualify_global(global, (keywords - Keywords::PRECISION) | Keywords::HIGH))
     }
 
     /// The row of a redeclared built-in, and its type with any missing size filled in.

@@ -34,7 +34,7 @@ impl Lowerer<'_> {
         let member = &self.builder.module.types.members(whole.ty)[position as usize];
         let (ty, qualifiers) =
             (member.ty, member.attributes.as_ref().map_or(Qualifiers::empty(), |given| given.qualifiers));
-        let mut marks = whole.marks - Marks::PRECISION
+        let mut marks = (whole.marks - Marks::PRECISION)
             | if qualifiers.contains(Qualifiers::RELAXED) { Marks::RELAXED } else { Marks::HIGH };
         for (qualifier, mark) in [
             (Qualifiers::READ_ONLY, Marks::READ_ONLY),

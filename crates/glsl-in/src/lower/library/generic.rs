@@ -184,7 +184,7 @@ impl Lowerer<'_> {
         marks: Marks,
         call: Call,
     ) -> Outcome<Operand> {
-        let precise_enough = marks - Marks::PRECISION | Marks::HIGH;
+        let precise_enough = (marks - Marks::PRECISION) | Marks::HIGH;
         let op = match lowering {
             Lowering::Direct(op) | Lowering::Counting(op) => op,
             Lowering::WithLiteral(op, literal) => {

@@ -1,0 +1,3 @@
+cbuffer Material {
+    float4 tint;
+};

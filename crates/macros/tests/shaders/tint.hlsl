@@ -1,0 +1,5 @@
+#include "material.hlsli"
+
+float4 main() : SV_Target {
+    return tint * GAIN;
+}

@@ -1,0 +1,5 @@
+import init from "./polyshade.js";
+
+await init();
+
+export * from "./api.js";
