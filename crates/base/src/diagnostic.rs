@@ -1,6 +1,6 @@
 //! Errors and warnings, as data. The `polyshade` crate renders them.
 
-use crate::{Span, limits};
+use crate::{Order, Span, limits};
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,7 +105,7 @@ impl Diagnostics {
 
     /// Puts the diagnostics in source order.
     pub fn sort(&mut self) {
-        self.kept.sort_by_key(|diagnostic| diagnostic.span.start);
+        self.kept.order_by_key(|diagnostic| diagnostic.span.start);
     }
 
     /// The diagnostics that were kept.

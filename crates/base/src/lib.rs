@@ -4,12 +4,14 @@ mod arena;
 mod diagnostic;
 pub mod limits;
 mod names;
+mod order;
 mod source;
 mod suggest;
 
 pub use arena::{Arena, Handle};
 pub use diagnostic::{Diagnostic, Diagnostics, Note, Severity};
 pub use names::{Name, Names};
+pub use order::Order;
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
 pub use suggest::closest_match;
 

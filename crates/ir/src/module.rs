@@ -336,4 +336,28 @@ pub struct Requirements {
     pub capabilities: Vec<Capability>,
     /// The extensions.
     pub extensions: Vec<Name>,
+    /// The capabilities that a source names by number, and that are newer than [`Capability`].
+    pub newer_capabilities: Vec<u32>,
+}
+
+impl Requirements {
+    /// Just `capability`.
+    pub fn of(capability: Capability) -> Self {
+        Self { capabilities: vec![capability], ..Self::default() }
+    }
+
+    /// Adds the capability with this number.
+    pub fn add_number(&mut self, number: u32) {
+        match Capability::from_u32(number) {
+            Some(known) => self.capabilities.push(known),
+            None => self.newer_capabilities.push(number),
+        }
+    }
+
+    /// Adds all of `other`.
+    pub fn add(&mut self, other: Self) {
+        self.capabilities.extend(other.capabilities);
+        self.extensions.extend(other.extensions);
+        self.newer_capabilities.extend(other.newer_capabilities);
+    }
 }

@@ -3,7 +3,7 @@
 //! A resource keeps its binding if the target has such a slot and nothing else needs it. The others get free slots,
 //! in an order that depends on their bindings and kinds alone, so stages that are planned together agree.
 
-use polyshade_base::{Diagnostic, HashMap, Span};
+use polyshade_base::{Diagnostic, HashMap, Order, Span};
 use polyshade_ir::{
     Access, Binding, Global, GlobalId, ImageClass, Layout, Length, Module, Pointer, Reach, Space, Type, TypeKind,
 };
@@ -232,7 +232,7 @@ pub fn requests(module: &Module, origins: &[(GlobalId, Origin)]) -> Vec<Request>
         let users = requests.iter_mut().filter(|request| used.binary_search(&request.global).is_ok());
         users.for_each(|request| request.users |= 1 << (number % 64));
     }
-    requests.sort_by_key(|request| request.key);
+    requests.order_by_key(|request| request.key);
     for alike in requests.chunk_by_mut(|a, b| a.key == b.key).filter(|alike| alike.len() > 1) {
         let mut users_of_copies = Vec::new();
         for request in alike {
@@ -272,7 +272,7 @@ fn plan_some(
     takes_part: impl Fn(&Request) -> bool,
 ) -> Result<Vec<Binding>, (usize, String)> {
     let mut order: Vec<_> = (0..requests.len()).filter(|&index| takes_part(&requests[index])).collect();
-    order.sort_by_key(|&index| requests[index].key);
+    order.order_by_key(|&index| requests[index].key);
     let groups: Vec<_> = order.chunk_by(|&a, &b| requests[a].key == requests[b].key).collect();
     let merged = |group: &[usize]| {
         let others = group.iter().map(|&index| requests[index]);

@@ -51,8 +51,7 @@ pub fn hoist(module: &mut Module) {
 fn wrap(module: &mut Module, position: usize) {
     let inner = module.entry_points[position].function;
     let [begin, end] = [Spv::BeginInvocationInterlockEXT, Spv::EndInvocationInterlockEXT].map(|opcode| {
-        let requirements =
-            Requirements { capabilities: vec![Capability::FragmentShaderPixelInterlockEXT], extensions: Vec::new() };
+        let requirements = Requirements::of(Capability::FragmentShaderPixelInterlockEXT);
         let raw =
             module.raw.push(Raw { opcode: opcode as u32, instruction_set: None, operands: Vec::new(), requirements });
         Value::literal(raw.index() as u32)

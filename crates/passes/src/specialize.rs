@@ -214,7 +214,15 @@ impl Specializer<'_> {
         let mut entry_points = std::mem::take(&mut self.module.entry_points);
         for entry in &mut entry_points {
             for size in entry.workgroup_size.iter_mut().flatten().chain(&mut entry.subgroup_size) {
-                *size = self.substitute(*size);
+                let given = *size;
+                *size = self.substitute(given);
+                if given.is_deferred() && self.module.integer(*size).is_some_and(|size| size <= 0) {
+                    let error = Diagnostic::error(
+                        self.module.deferred.span(given.payload()),
+                        "with the overrides' values, this size is not positive",
+                    );
+                    self.diagnostics.push(error.help("`--override` gives them others"));
+                }
             }
         }
         self.module.entry_points = entry_points;

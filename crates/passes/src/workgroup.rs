@@ -3,7 +3,7 @@
 //! A variable is cut into *leaves*: parts with no array or atomic inside. A leaf stands for every element of the arrays
 //! around it, and the invocations share those elements out, so the code grows with the type's text and not its size.
 
-use polyshade_base::Span;
+use polyshade_base::{Order, Span};
 use polyshade_ir::{
     Builder, BuiltIn, Flags, Global, GlobalId, Length, MemorySemantics, Module, Op, Pointer, Reach, Scalar, Scope,
     Space, Synchronization, Type, TypeKind, Value,
@@ -82,7 +82,7 @@ fn zero_variables(builder: &mut Builder, variables: &[GlobalId], invocation: Glo
         let ty = builder.module.pointer_of(global).pointee;
         find_leaves(builder, &mut Leaf { global, path: Vec::new(), count: one }, ty, &mut leaves);
     }
-    leaves.sort_by_key(|leaf| (builder.module.integer(leaf.count), leaf.count));
+    leaves.order_by_key(|leaf| (builder.module.integer(leaf.count), leaf.count));
     for group in leaves.chunk_by(|a, b| a.count == b.count) {
         let count = group[0].count;
         let zero_each = |builder: &mut Builder, index| group.iter().for_each(|leaf| zero_leaf(builder, leaf, index));

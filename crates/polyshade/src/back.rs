@@ -22,7 +22,9 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options) -> R
         Target::Ir if cfg!(feature = "dumps") => Ok(Code::Text(polyshade_ir::text::print(&module.ir))),
         #[cfg(feature = "dumps")]
         Target::Ron => ron(module).map(Code::Text),
-        Target::Ast => Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree")),
+        Target::Ast if cfg!(feature = "dumps") => {
+            Err(Diagnostic::error(Span::NONE, "a module no longer has its syntax tree"))
+        }
         _ => Err(Diagnostic::error(Span::NONE, format!("this build of polyshade cannot write `{}`", target.name()))),
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use polyshade_base::Diagnostic;
+use polyshade_base::{Diagnostic, Order};
 use polyshade_ir::Binding;
 pub use polyshade_passes::bindings::Kind as ResourceKind;
 use polyshade_passes::bindings::{self, Added, Choice, Numbering, Origin, Request};
@@ -80,7 +80,7 @@ impl BindingPlan {
                 module.failure(Diagnostic::error(module.ir.globals[requests[index].global].span, problem))
             })?;
         let mut planned: Vec<_> = requests.iter().map(|request| request.key).zip(slots).collect();
-        planned.sort_unstable();
+        planned.order();
         planned.dedup();
         let rules = planned.into_iter().map(|(key, slot)| BindingRule {
             resource: Resource { origin: key.origin, kind: Some(key.kind), copy: key.copy },

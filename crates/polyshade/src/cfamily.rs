@@ -105,7 +105,7 @@ impl Resolver for Decoder<'_> {
 
     fn read(&self, path: &str) -> Result<Arc<str>, String> {
         match self.0.map_or(Ok(Vec::new()), |includes| includes.read(path))? {
-            bytes if bytes.len() < limits::SOURCE_BYTES => Ok(encoding_rs::UTF_8.decode(&bytes).0.into()),
+            bytes if bytes.len() < limits::SOURCE_BYTES => Ok(crate::source::decode(&bytes).into()),
             _ => Err(crate::front::too_large().message),
         }
     }

@@ -1,12 +1,12 @@
 //! Warns of HLSL resources that Vulkan sees as one, since it ignores the letter of a register.
 
-use polyshade_base::{Diagnostic, Diagnostics};
+use polyshade_base::{Diagnostic, Diagnostics, Order};
 use polyshade_ir::{Binding, Global, Module, Reach, TypeKind};
 
 pub(crate) fn warn(module: &Module, diagnostics: &mut Diagnostics) {
     let mut bound: Vec<_> =
         module.globals.entries().filter_map(|(id, global)| Some((global.binding?, global.span.start, id))).collect();
-    bound.sort_unstable();
+    bound.order();
     if bound.windows(2).all(|pair| pair[0].0 != pair[1].0) {
         return;
     }

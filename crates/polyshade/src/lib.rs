@@ -39,8 +39,8 @@
 //! # Features
 //!
 //! All are on by default: `wgsl-in`, `hlsl-in`, `glsl-in` and `spv-in` read a language; `spv-out`, `wgsl-out`,
-//! `hlsl-out`, `glsl-out` and `msl-out` write one; `run` is the interpreter; and `dumps` has the IR as text and RON. A
-//! language whose feature is off gives an error.
+//! `hlsl-out`, `glsl-out` and `msl-out` write one; `run` is the interpreter; `dumps` has syntax trees, and the IR as
+//! text and RON; and `utf16` reads sources in that encoding. A language whose feature is off gives an error.
 
 // What only some languages use is idle without them.
 #![cfg_attr(not(feature = "default"), allow(unused))]
@@ -99,7 +99,7 @@ const _: () = {
 /// Parses, checks, specializes and writes one shader.
 pub fn compile(source: Source, target: Target, options: &Options) -> Result<Output, Report> {
     match target {
-        Target::Ast => front::syntax_tree(source, options),
+        Target::Ast if cfg!(feature = "dumps") => front::syntax_tree(source, options),
         _ => Module::parse(source, options)?.write(target, options),
     }
 }

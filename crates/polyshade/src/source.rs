@@ -1,5 +1,6 @@
 //! Input, and its language.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use crate::Stage;
@@ -36,6 +37,18 @@ impl<'a> Source<'a> {
         let file = Path::new(self.name).file_name().and_then(|file| file.to_str()).unwrap_or_default();
         file.split_once('.').into_iter().flat_map(|(_, rest)| rest.rsplit('.')).map(str::to_ascii_lowercase)
     }
+}
+
+/// The text of a file, without its byte-order mark.
+#[cfg(feature = "utf16")]
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// `encoding_rs` brings tables that are an eighth of the WebAssembly module, whose callers have strings.
+#[cfg(not(feature = "utf16"))]
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
 }
 
 fn stage_of_extension(extension: &str) -> Option<Stage> {

@@ -277,3 +277,10 @@ fn a_damaged_module_is_refused_or_written_but_never_a_panic() {
     }
     assert!(refused > 3 * whole.len());
 }
+
+#[test]
+fn a_built_in_value_must_have_its_type() {
+    let declarations = "%to_depth = OpTypePointer Output %vec4\n%depth = OpVariable %to_depth Output";
+    let words = words("OpDecorate %depth BuiltIn FragDepth", declarations, "%d = OpLoad %vec4 %depth");
+    assert!(read(&words, &[]).unwrap_err().message.ends_with("that built-in value has another type"));
+}

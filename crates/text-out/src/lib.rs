@@ -59,10 +59,10 @@ impl Prepared {
         let mut names: Names = std::mem::take(&mut module.names);
         let job = print::Job { module, names: &mut names, prepared: self, options, sources };
         let printed = match options.language {
-            Language::Wgsl if cfg!(feature = "wgsl") => print::print(job, wgsl::Wgsl::default()),
-            Language::Hlsl(model) if cfg!(feature = "hlsl") => print::print(job, hlsl::Hlsl::new(model)),
-            Language::Glsl(version) if cfg!(feature = "glsl") => print::print(job, glsl::Glsl::new(version)),
-            Language::Msl(msl) if cfg!(feature = "msl") => print::print(job, msl::Msl::new(msl)),
+            Language::Wgsl if cfg!(feature = "wgsl") => print::print(job, &wgsl::Wgsl),
+            Language::Hlsl(_) if cfg!(feature = "hlsl") => print::print(job, &hlsl::Hlsl),
+            Language::Glsl(_) if cfg!(feature = "glsl") => print::print(job, &glsl::Glsl),
+            Language::Msl(_) if cfg!(feature = "msl") => print::print(job, &msl::Msl::new(module)),
             _ => Err(Diagnostic::error(Span::NONE, "this build of polyshade has no such printer")),
         };
         module.names = names;

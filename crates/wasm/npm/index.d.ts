@@ -3,9 +3,9 @@ import type { Settings } from "./settings.js";
 
 export type * from "./reflection.js";
 
-export type TextTarget = "wgsl" | "hlsl" | "glsl" | "msl" | "spvasm" | "ast";
+export type TextTarget = "wgsl" | "hlsl" | "glsl" | "msl" | "spvasm";
 
-/** Text, or the bytes or words of a file. */
+/** Text, its UTF-8 bytes, or the bytes or words of SPIR-V. */
 export type Source = string | ArrayBufferView;
 
 /** The flags of `polyshade compile`, in camel case. */

@@ -19,14 +19,14 @@ enum Product {
         /// Where to install, such as /usr/local
         prefix: PathBuf,
         /// Cargo's profile
-        #[arg(long, default_value = "release")]
+        #[arg(long, default_value = "c")]
         profile: String,
     },
     /// Put the npm package in a folder, ready for `npm pack`
     Npm {
         /// The folder
         folder: PathBuf,
-        /// A toolchain that has the target wasm32-unknown-unknown, if the default one lacks it
+        /// Where `wasm-opt` and Rust for wasm32-unknown-unknown are installed, if not on the path
         #[arg(long, value_name = "PREFIX")]
         toolchain: Option<PathBuf>,
     },

@@ -47,8 +47,7 @@ impl Lowerer<'_> {
         self.use_vulkan_memory_model();
         let component = Type::of(scalar);
         let operands = [RawOperand::Type(component)].into_iter().chain(parameters.map(RawOperand::Value)).collect();
-        let requirements =
-            Requirements { capabilities: vec![polyshade_ir::Capability::CooperativeMatrixKHR], extensions: Vec::new() };
+        let requirements = Requirements::of(polyshade_ir::Capability::CooperativeMatrixKHR);
         let ty = self.raw_type(Raw {
             opcode: Spv::TypeCooperativeMatrixKHR as u32,
             instruction_set: None,

@@ -191,10 +191,12 @@ impl Lowerer<'_> {
             this.report(declared);
             flow::statements(this, statements);
         });
-        if self.diagnostics.error_count() == errors && !self.has_syntax_errors {
-            if result != Type::VOID && !self.functions.has_returned {
-                Failure::new(syntax.span, "this function never returns a value").report(self.diagnostics);
-            }
+        let is_sound = self.diagnostics.error_count() == errors && !self.has_syntax_errors;
+        if is_sound && result != Type::VOID && !self.functions.has_returned {
+            Failure::new(syntax.span, "this function never returns a value").report(self.diagnostics);
+        }
+        // A function that only uses something wrong has no error of its own, but its code is incomplete too.
+        if !self.diagnostics.has_errors() && !self.has_syntax_errors {
             // GLSL leaves the result undefined where a function runs off its end, and still lets it return.
             let undefined = (result != Type::VOID).then(|| self.builder.module.constants.undefined(result).into());
             self.builder.statement(Op::Return, undefined.as_slice());

@@ -4,9 +4,7 @@ use polyshade_base::{HashMap, Name, Span};
 use polyshade_cfamily::ast::{Expr, ExprId};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use polyshade_ir::spirv::{Op as Spv, StorageClass};
-use polyshade_ir::{
-    Capability, Decoration, ExecutionMode, Op, Raw, RawId, RawOperand, Requirements, Space, Type, TypeKind, Value,
-};
+use polyshade_ir::{Decoration, ExecutionMode, Op, Raw, RawId, RawOperand, Requirements, Space, Type, TypeKind, Value};
 
 use super::Lowerer;
 use super::cooperative::Cooperative;
@@ -75,9 +73,7 @@ impl Lowerer<'_> {
                 (Some("id"), _) => parts.id = Some(self.natural(value, "an opcode")?).filter(|&id| id <= 0xffff),
                 (Some("set"), Expr::String(set)) => parts.set = Some(set),
                 (Some("extensions"), Expr::String(extension)) => parts.requirements.extensions.push(extension),
-                (Some("capabilities"), _) => {
-                    parts.requirements.capabilities.push(self.enumerant(value, "capability", Capability::from_u32)?)
-                }
+                (Some("capabilities"), _) => parts.requirements.add_number(self.natural(value, "a capability")?),
                 _ => bail!(span, "expected `id`, `set`, `extensions` or `capabilities`, with a value that suits it"),
             }
         }
@@ -97,8 +93,7 @@ impl Lowerer<'_> {
         of: fn(u32) -> Option<T>,
     ) -> Outcome<(T, Vec<ExprId>)> {
         let Parts { requirements, mut others, .. } = self.parts(intrinsic)?;
-        self.builder.module.requirements.capabilities.extend(requirements.capabilities);
-        self.builder.module.requirements.extensions.extend(requirements.extensions);
+        self.builder.module.requirements.add(requirements);
         if others.is_empty() {
             bail!(intrinsic.span, "expected a {what}");
         }

@@ -1,6 +1,6 @@
 //! Where the parts of a value lie in a buffer: `std140`, `std430` and `scalar`.
 
-use polyshade_base::{HashMap, Span};
+use polyshade_base::{HashMap, Order, Span};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use polyshade_ir::{Layout, LayoutKind, MemberLayout, Type, TypeKind};
 
@@ -125,7 +125,7 @@ impl Lowerer<'_> {
             layouts.push(MemberLayout { offset, layout: shape.layout });
             extents.extend(is_placed.then_some((offset, next, member.span)));
         }
-        extents.sort_unstable();
+        extents.order();
         if let Some(pair) = extents.windows(2).find(|pair| pair[0].1 > pair[1].0) {
             return Err(Failure::new(pair[1].2, "this member overlaps another").note(pair[0].2, "the other one"));
         }

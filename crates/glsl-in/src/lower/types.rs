@@ -1,6 +1,6 @@
 //! Types as they are written, and what is known of each.
 
-use polyshade_base::{HashMap, Name, Span, limits};
+use polyshade_base::{HashMap, Name, Order, Span, limits};
 use polyshade_cfamily::ast::{Expr, ExprId, List};
 use polyshade_cfamily::{Outcome, bail};
 use polyshade_ir::{Attributes, Length, Member, Qualifiers, Scalar, Struct, Type, TypeKind, Value};
@@ -198,7 +198,7 @@ impl Lowerer<'_> {
         let fields = fields.of(&self.syntax.fields);
         let mut names: smallvec::SmallVec<[_; 16]> =
             fields.iter().map(|field| (field.declarator.name, field.declarator.span)).collect();
-        names.sort_unstable();
+        names.order();
         if let Some(pair) = names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             bail!(pair[1].1, "there is already a member of this name");
         }

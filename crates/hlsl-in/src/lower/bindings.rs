@@ -1,6 +1,6 @@
 //! Assigns bindings as DXC does: first those of `vk::binding` and `register`, then the next free ones in order.
 
-use polyshade_base::{HashMap, HashSet};
+use polyshade_base::{HashMap, HashSet, Order};
 use polyshade_cfamily::Outcome;
 use polyshade_cfamily::ast::DeclId;
 use polyshade_ir::{Binding, GlobalId};
@@ -123,7 +123,7 @@ impl Lowerer<'_> {
         }
         // A `cbuffer` comes after the resources that are declared in it.
         let mut in_order: Vec<_> = self.resources.all.handles().collect();
-        in_order.sort_by_key(|&id| self.resources.all[id].position);
+        in_order.order_by_key(|&id| self.resources.all[id].position);
         let mut late_counters = Vec::new();
         for id in in_order {
             let Resource { request, variable, counter, ty, .. } = self.resources.all[id];
@@ -141,7 +141,7 @@ impl Lowerer<'_> {
             }
         }
         // Other buffers have a counter only once it is used.
-        late_counters.sort_unstable();
+        late_counters.order();
         for (counter, set) in late_counters {
             self.set_binding(Some(counter), taken.next(set));
         }

@@ -1,6 +1,6 @@
 //! Calls: what is called, and with which arguments.
 
-use polyshade_base::{Name, Span};
+use polyshade_base::{Name, Order, Span};
 use polyshade_cfamily::ast::{Expr, ExprId, List};
 use polyshade_cfamily::{Outcome, bail};
 use polyshade_ir::{Space, Value};
@@ -194,7 +194,7 @@ impl Lowerer<'_> {
         let mut candidates = Candidates::new();
         self.add_candidates(scope, name, u32::MAX, &mut candidates);
         // Of a method with and without `const`, the first that fits is taken.
-        candidates.sort_by_key(|&it| {
+        candidates.order_by_key(|&it| {
             self.syntax[self.symbols.entities[it].decl].modifiers.contains(Modifiers::CONST) != object.is_const
         });
         match self.choose(&candidates, written, args, span)? {

@@ -4,7 +4,7 @@ use polyshade_base::{Handle, Span};
 use polyshade_cfamily::ast::DeclId;
 use polyshade_cfamily::{Failure, Outcome, bail, fail};
 use polyshade_ir::spirv::{Op as Spv, StorageClass};
-use polyshade_ir::{BuiltIn, Capability, Decoration, Op, Raw, RawId, RawOperand, Requirements, Space, Type, Value};
+use polyshade_ir::{BuiltIn, Decoration, Op, Raw, RawId, RawOperand, Requirements, Space, Type, Value};
 use smallvec::SmallVec;
 
 use super::call::Arg;
@@ -25,9 +25,7 @@ impl Lowerer<'_> {
         let mut requirements = Requirements::default();
         for attribute in self.syntax.attributes_of(decl) {
             match attribute.kind {
-                AttributeKind::Named(Attr::Capability) => {
-                    requirements.capabilities.push(self.enumerant(attribute, Capability::from_u32)?)
-                }
+                AttributeKind::Named(Attr::Capability) => requirements.add_number(self.attribute_number(attribute, 0)?),
                 AttributeKind::Named(Attr::Extension) => {
                     requirements.extensions.push(self.attribute_text(attribute, 0)?)
                 }
@@ -39,9 +37,8 @@ impl Lowerer<'_> {
 
     /// Adds the capabilities and extensions that `decl` asks for to the module.
     pub(super) fn require_all(&mut self, decl: DeclId) -> Outcome<()> {
-        let Requirements { capabilities, extensions } = self.requirements(decl)?;
-        self.builder.module.requirements.capabilities.extend(capabilities);
-        self.builder.module.requirements.extensions.extend(extensions);
+        let requirements = self.requirements(decl)?;
+        self.builder.module.requirements.add(requirements);
         Ok(())
     }
 

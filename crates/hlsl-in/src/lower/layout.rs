@@ -1,6 +1,6 @@
 //! Where the parts of a value lie in a buffer, by DXC's rules.
 
-use polyshade_base::{HashMap, Span};
+use polyshade_base::{HashMap, Order, Span};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use polyshade_ir::{Decoration, Layout, LayoutKind, MemberLayout};
 
@@ -178,7 +178,7 @@ impl Lowerer<'_> {
             straddles |= shape.straddles_at(offset);
             members.push(MemberLayout { offset, layout: shape.layout });
         }
-        placed.sort_by_key(|it| it.0);
+        placed.order_by_key(|it| it.0);
         if let Some(pair) = placed.windows(2).find(|pair| pair[0].1 > pair[1].0) {
             return Err(Failure::new(pair[1].2, "this offset overlaps another member")
                 .note(pair[0].2, "that one is placed here"));

@@ -1,6 +1,6 @@
 //! Signatures, and choosing among the functions of one name.
 
-use polyshade_base::{Name, Span, handle};
+use polyshade_base::{Name, Order, Span, handle};
 use polyshade_cfamily::ast::{DeclId, ExprId, List};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use smallvec::SmallVec;
@@ -145,7 +145,7 @@ impl Lowerer<'_> {
             }
         }
         if !searched.is_empty() {
-            candidates.sort_unstable_by(|a, b| b.cmp(a));
+            candidates.order_by(|a, b| b.cmp(a));
             candidates.dedup();
         }
     }

@@ -1,6 +1,6 @@
 //! Variables that outlive a call and that the host does not fill: `static`, `groupshared`, and specialization constants.
 
-use polyshade_base::{Handle, HashMap, HashSet};
+use polyshade_base::{Handle, HashMap, HashSet, Order};
 use polyshade_cfamily::ast::{DeclId, Expr, ExprId};
 use polyshade_cfamily::lower::Place;
 use polyshade_cfamily::{Failure, Outcome, fail};
@@ -101,7 +101,7 @@ impl Lowerer<'_> {
                 }
             }
         }
-        needed.sort_unstable();
+        needed.order();
         needed.into_iter().map(|(.., function)| function).collect()
     }
 

@@ -132,6 +132,9 @@ impl<'s> Parser<'s> {
         while let Some(capability) = self.argument("capability", |this| this.tokens.parse("a capability"))? {
             requirements.capabilities.push(capability);
         }
+        while let Some(number) = self.argument("numbered_capability", |this| this.tokens.parse("a number"))? {
+            requirements.add_number(number);
+        }
         while let Some(extension) = self.argument("extension", Self::name)? {
             requirements.extensions.push(extension);
         }

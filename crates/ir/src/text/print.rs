@@ -137,7 +137,8 @@ impl<'m> Printer<'m> {
     fn requirements(&self, requirements: &Requirements) -> String {
         let capabilities = requirements.capabilities.iter().map(|capability| format!(" capability({capability:?})"));
         let extension = |&name: &Name| format!(" extension({})", quoted(&self.module.names[name]));
-        capabilities.chain(requirements.extensions.iter().map(extension)).collect()
+        let newer = requirements.newer_capabilities.iter().map(|number| format!(" numbered_capability({number})"));
+        capabilities.chain(newer).chain(requirements.extensions.iter().map(extension)).collect()
     }
 
     fn raw(&self, out: &mut String, index: usize, raw: &Raw) -> fmt::Result {

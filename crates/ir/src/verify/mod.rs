@@ -1,5 +1,6 @@
 //! The verifier: checks everything that passes and writers assume, so that they can trust a module from anywhere.
 
+mod built_ins;
 mod flow;
 mod images;
 mod memory;
@@ -231,6 +232,9 @@ impl<'m> Verifier<'m> {
             }
             Space::Uniform => require(pointer.access == Access::Read, "a uniform buffer is only read")?,
             _ => {}
+        }
+        if matches!(pointer.space, Space::Input | Space::Output) {
+            built_ins::check(&self.module.types, &global.attributes, pointer.pointee)?;
         }
         let is_known = |id: crate::GlobalId| id.index() < self.module.globals.len();
         require(global.attributes.counter_of.is_none_or(is_known), "the buffer that it counts is unknown")?;

@@ -3,7 +3,7 @@
 //!
 //! Any other becomes a private variable, copied from or to its leaves. So does an output that another function uses.
 
-use polyshade_base::{Diagnostic, Span};
+use polyshade_base::{Diagnostic, Order, Span};
 use polyshade_ir::{
     Access, Attributes, Builder, BuiltIn, Global, GlobalId, Module, Pointer, Reach, Scalar, Space, Stage, Type,
     TypeKind,
@@ -77,7 +77,7 @@ pub fn flatten(program: &mut Program, keeps: fn(BuiltIn) -> bool) -> Result<Vec<
         interfaces.push(interface);
         copies.push(leaves);
     }
-    private.sort_unstable();
+    private.order();
     private.dedup();
     // An input that is the twin of another in one entry point may be a parameter of a second.
     for (interface, leaves) in interfaces.iter_mut().zip(&mut copies) {

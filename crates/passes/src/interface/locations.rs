@@ -1,5 +1,6 @@
 //! Joins the inputs or outputs that share a location into one vector, for a target that has no components.
 
+use polyshade_base::Order;
 use polyshade_ir::{Attributes, Builder, Global, GlobalId, Module, Pointer, Scalar, Space, Stage, Type};
 
 use super::{Interface, Varying, make_private};
@@ -24,7 +25,7 @@ pub fn join_components(program: &mut Program, interfaces: &mut [Interface], betw
         private.extend(inputs.iter().chain(&outputs).flat_map(|joined| &joined.parts).map(|part| part.0));
         all.push((inputs, outputs));
     }
-    private.sort_unstable();
+    private.order();
     make_private(program, &private);
     for (index, (inputs, outputs)) in all.iter().enumerate().filter(|_| !private.is_empty()) {
         let function = program.module.entry_points[index].function;

@@ -4,6 +4,7 @@
 //! left alone if a variable steps toward a limit on every lap and nothing else writes to it. Any other gets a 64-bit
 //! count of its laps.
 
+use polyshade_base::Order;
 use polyshade_ir::{Code, Flags, Module, Op, Rewriter, Scalar, Source, Type, Value};
 
 /// What is known of an open loop.
@@ -77,7 +78,7 @@ pub(super) fn classify(module: &Module, code: &Code) -> Loops {
             _ => {}
         }
     }
-    found.steps.sort_unstable();
+    found.steps.order();
     found
 }
 

@@ -17,6 +17,7 @@ mod subgroups;
 mod table;
 
 use expander::{Expander, Helpers};
+use polyshade_base::Order;
 use polyshade_ir::{Code, Flags, Module, Op, Rewriter, Source, Space, Value};
 pub use table::{Expansions, When};
 
@@ -108,7 +109,7 @@ fn find_tasks(module: &Module, code: &Code, expansions: &Expansions, safety: &Sa
         tasks.retain(|(index, _)| loops.steps.binary_search(index).is_err());
         if safety.bound_loops && !loops.unbounded.is_empty() {
             tasks.extend(loops.unbounded.into_iter().map(|index| (index, Task::BoundLoop)));
-            tasks.sort_unstable_by_key(|&(index, _)| index);
+            tasks.order_by_key(|&(index, _)| index);
         }
     }
 }

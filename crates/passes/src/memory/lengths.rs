@@ -1,6 +1,6 @@
 //! Computes the lengths of runtime-sized arrays from sizes that the host passes, for a target that cannot ask.
 
-use polyshade_base::Diagnostic;
+use polyshade_base::{Diagnostic, Order};
 use polyshade_ir::{GlobalId, Layout, LayoutKind, Op, Type, Value};
 
 use super::part_stride;
@@ -26,7 +26,7 @@ pub fn lower(program: &mut Program) -> Result<Vec<GlobalId>, Diagnostic> {
     if functions.is_empty() {
         return Ok(measured);
     }
-    measured.sort_unstable();
+    measured.order();
     measured.dedup();
     let ty = program.module.types.array(Type::U32, measured.len().max(1) as u32);
     let layout = program.module.layouts.intern(LayoutKind::Array { stride: 4, element: Layout::NONE });

@@ -1,6 +1,6 @@
 //! The shapes of structs.
 
-use polyshade_base::Span;
+use polyshade_base::{Order, Span};
 use polyshade_ir::{Layout, LayoutKind, Member, MemberLayout, Module, Struct, Type};
 
 use super::shapes::{Form, Gap, Packing, Placed, Request, Shape, ShapeId, Shapes, round_up};
@@ -91,7 +91,7 @@ impl Shapes {
             _ => vec![MemberLayout { offset: 0, layout: Layout::NONE }; count],
         };
         let mut order: Vec<_> = (0..count).collect();
-        order.sort_by_key(|&index| places[index].offset);
+        order.order_by_key(|&index| places[index].offset);
         let (mut fields, mut placed) = (Vec::with_capacity(count), vec![None; count]);
         for (rank, &index) in order.iter().enumerate() {
             let (member, MemberLayout { offset, layout }) = (module.types.members(ty)[index].clone(), places[index]);

@@ -1,6 +1,6 @@
 //! Replaces calls by the code that they call, at any depth, in one walk.
 
-use polyshade_base::{Arena, limits};
+use polyshade_base::{Arena, Order, limits};
 use polyshade_ir::{Builder, Code, FunctionId, Module, Op, Type, Value};
 
 use super::stream::Operands;
@@ -133,7 +133,7 @@ impl Inliner {
         let code = builder.finish(builder.module.functions[root].result);
         let function = &mut builder.module.functions[root];
         function.code = code;
-        static_uses.sort_unstable();
+        static_uses.order();
         static_uses.dedup();
         function.static_uses.append(&mut static_uses);
         true

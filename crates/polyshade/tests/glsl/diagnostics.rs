@@ -103,3 +103,18 @@ fn what_the_specification_forbids_is_refused() {
     "#]]
     .assert_eq(&sources.map(first_message).concat());
 }
+
+#[test]
+fn a_function_that_uses_a_wrong_one_adds_no_error() {
+    let text = "#version 450\nconst bool b = 1;\nvoid main() { bool a; a = a && b; }";
+    expect![[""]].assert_eq(&messages("a.frag", text));
+}
+
+#[test]
+fn an_overridden_workgroup_size_must_be_positive() {
+    let mut options = polyshade::Options::default();
+    options.overrides.push(("0".to_owned(), 0.into()));
+    let text = "#version 450\nlayout(local_size_x_id = 0) in;\nvoid main() {}";
+    let report = polyshade::check(polyshade::Source::new("a.comp", text), &options).unwrap_err();
+    assert!(report.to_string().contains("this size is not positive"), "{report}");
+}

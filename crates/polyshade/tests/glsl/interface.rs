@@ -123,3 +123,31 @@ fn a_non_uniform_index_marks_the_texture_that_is_sampled() {
     "#]]
     .assert_eq(&assembly("a.frag", text, Options::default(), &["NonUniform", "OpSampledImage"]));
 }
+
+#[test]
+fn narrow_numbers_that_are_only_stored_need_no_arithmetic() {
+    let capabilities = |body: &str| {
+        let text = format!(
+            "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n\
+             layout(binding = 0) buffer B {{ float16_t h; uint8_t b; float f; }};\nvoid main() {{ {body} }}"
+        );
+        assembly("a.comp", &text, Options::default(), &["Capability Float16", "Capability Int8"]) + ";"
+    };
+    let bodies = ["h = float16_t(float(h) * f); b = uint8_t(uint(b) + 1);", "h += h;", "uint8_t c = b; b = c;"];
+    assert_eq!(bodies.map(capabilities).concat(), ";OpCapability Float16\n;OpCapability Int8\n;");
+}
+
+#[test]
+fn a_compound_assignment_makes_a_writeonly_buffer_readable() {
+    let text = "#version 450\nlayout(binding = 0) writeonly buffer B { float a; };\nvoid main() { a *= 2.0; }";
+    assert_eq!(assembly("a.comp", text, Options::default(), &["NonReadable"]), "");
+}
+
+#[test]
+fn an_intrinsic_can_name_a_capability_that_is_not_known() {
+    let text = "#version 450\n#extension GL_EXT_spirv_intrinsics : require\n\
+                spirv_instruction(capabilities = [60000], id = 60001) void f();\nvoid main() { f(); }";
+    let source = polyshade::Source::new("a.comp", text);
+    let output = polyshade::compile(source, polyshade::Target::Spirv, &Options::default()).unwrap();
+    assert!(output.words().unwrap().windows(2).any(|words| words == [2 << 16 | 17, 60000]));
+}

@@ -2,7 +2,7 @@
 //!
 //! A phi becomes a variable, which each of its parents stores to just before it branches.
 
-use polyshade_base::{HashMap, limits};
+use polyshade_base::{HashMap, Order, limits};
 use polyshade_ir::{Flags, Function, FunctionId, Op, Type, TypeKind, Value};
 use smallvec::SmallVec;
 use spirv::Op as Spv;
@@ -129,7 +129,7 @@ impl<'w> Reader<'w, '_> {
                 self.function.stores.push((block, variable, value));
             }
         }
-        self.function.stores.sort_by_key(|store| store.0);
+        self.function.stores.order_by_key(|store| store.0);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Writes entry points: their interfaces, their modes, and what their stages imply.
 
+use polyshade_base::Order;
 use polyshade_ir::{Attributes, EntryPoint, GlobalId, Qualifiers, Scalar, Space, Stage, Type, Value};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op as Spv};
 
@@ -81,7 +82,7 @@ impl<'m> Writer<'m> {
                 }
             }
         }
-        tables.sort_unstable();
+        tables.order();
         tables.dedup();
         interface.extend(tables);
         replaces

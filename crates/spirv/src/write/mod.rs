@@ -15,6 +15,7 @@ mod function;
 mod globals;
 mod image;
 mod memory;
+mod narrow;
 mod raw;
 mod requirements;
 mod reshape;
@@ -183,6 +184,9 @@ impl<'m> Writer<'m> {
     fn finish(mut self) -> Result<Vec<u32>, Diagnostic> {
         if self.module.entry_points.is_empty() {
             self.require(Capability::Linkage);
+        }
+        if self.needs.has_narrow_types {
+            self.require_narrow_arithmetic();
         }
         if self.next_id > ID_BOUND {
             self.fail(format!("the module needs more than the {ID_BOUND} ids that SPIR-V allows"));

@@ -18,6 +18,14 @@ pub struct Needs<'m> {
     choices: Vec<(&'static [u32], Span)>,
     extensions: Vec<&'m str>,
     imports: SmallVec<[(&'m str, Id); 2]>,
+    /// Whether there is a type of 8 or 16 bits.
+    pub has_narrow_types: bool,
+}
+
+impl Needs<'_> {
+    pub fn has(&self, capability: Capability) -> bool {
+        self.capabilities.iter().any(|had| had.0 == capability as u32)
+    }
 }
 
 impl<'m> Writer<'m> {
@@ -39,6 +47,7 @@ impl<'m> Writer<'m> {
 
     pub(super) fn require_all(&mut self, requirements: &'m Requirements) {
         requirements.capabilities.iter().for_each(|&capability| self.require(capability));
+        requirements.newer_capabilities.iter().for_each(|&number| self.require_number(number));
         requirements.extensions.iter().for_each(|&name| self.require_extension(&self.module.names[name]));
     }
 

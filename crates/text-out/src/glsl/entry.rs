@@ -5,10 +5,10 @@ use polyshade_ir::{
     Stage, Type, TypeKind,
 };
 
-use super::{Glsl, Glsls, NEVER, require, require_vulkan};
+use super::{Glsl, NEVER, Printer, require, require_vulkan};
 use crate::print::{Dialect, Level, Node, emit, has_mode, mode_operand};
 
-pub(super) fn declare_interface(p: &mut Glsls) {
+pub(super) fn declare_interface(p: &mut Printer) {
     let [entry] = &p.module.entry_points[..] else {
         let advice = if p.module.entry_points.is_empty() { "this module has none" } else { "choose it with `--entry`" };
         return p.fail(format!("a GLSL file holds one entry point; {advice}"));
@@ -32,7 +32,7 @@ pub(super) fn declare_interface(p: &mut Glsls) {
     }
 }
 
-fn modes(p: &mut Glsls, entry: &EntryPoint) {
+fn modes(p: &mut Printer, entry: &EntryPoint) {
     use ExecutionMode::*;
     match entry.stage {
         Stage::Vertex | Stage::Fragment => {}
@@ -68,7 +68,7 @@ fn modes(p: &mut Glsls, entry: &EntryPoint) {
 }
 
 /// The qualifier that states `mode`; none for a mode that changes no result, or is stated elsewhere.
-fn input_qualifier(p: &mut Glsls, mode: ExecutionMode) -> &'static str {
+fn input_qualifier(p: &mut Printer, mode: ExecutionMode) -> &'static str {
     use ExecutionMode::*;
     let (qualifier, extension) = match mode {
         InputPoints => return "points",
@@ -97,7 +97,7 @@ fn input_qualifier(p: &mut Glsls, mode: ExecutionMode) -> &'static str {
         SampleInterlockUnorderedEXT => ("sample_interlock_unordered", "GL_ARB_fragment_shader_interlock"),
         _ => return "",
     };
-    p.dialect.extend(extension);
+    p.direct(extension);
     qualifier
 }
 
@@ -114,11 +114,11 @@ fn patch_of(module: &Module, ty: Type) -> Qualifiers {
     members.fold(Qualifiers::empty(), |all, member| all | member.qualifiers) & Qualifiers::PATCH
 }
 
-fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
+fn declare_varying(p: &mut Printer, stage: Stage, id: GlobalId) {
     let (module, pointer) = (p.module, p.module.pointer_of(id));
     let (mut attributes, mut ty) = (module.globals[id].attributes.clone(), pointer.pointee);
     let is_linked = !matches!((stage, pointer.space), (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output));
-    let label = match attributes.location.take_if(|_| is_linked && !p.dialect.version.has(410, 310)) {
+    let label = match attributes.location.take_if(|_| is_linked && !p.glsl_version().has(410, 310)) {
         // Early versions link by name.
         Some(location) => {
             if !matches!(stage, Stage::Vertex | Stage::Fragment) {
@@ -145,9 +145,9 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
         TypeKind::Struct(declaration) if module.types.structs[declaration].is_block => {
             require(p, 330, 320, "blocks of inputs or outputs");
             emit!(p, p.namer.global(module.types.structs[declaration].name), " {\n");
-            p.dialect.block_space = Some(pointer.space);
+            p.notes.block_space = Some(pointer.space);
             p.fields(declaration, innermost);
-            p.dialect.block_space = None;
+            p.notes.block_space = None;
             emit!(p, '}');
         }
         _ => emit!(p, innermost),
@@ -158,7 +158,7 @@ fn declare_varying(p: &mut Glsls, stage: Stage, id: GlobalId) {
 }
 
 /// The qualifiers of an input, an output, or a member of a block of them.
-pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, space: Space, is_linked: bool) {
+pub(super) fn qualifiers(p: &mut Printer, attributes: &Attributes, ty: Type, space: Space, is_linked: bool) {
     let others =
         attributes.decorations.iter().filter(|_| space == Space::Output).filter_map(|(decoration, operands)| {
             let names = [
@@ -175,8 +175,8 @@ pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, space
     if attributes.component.is_some() {
         require(p, 440, NEVER, "inputs or outputs that share a location");
     }
-    if attributes.blend_source.is_some() && p.dialect.version.is_es() {
-        p.dialect.extend("GL_EXT_blend_func_extended");
+    if attributes.blend_source.is_some() && p.glsl_version().is_es() {
+        p.direct("GL_EXT_blend_func_extended");
     }
     if !numbers.is_empty() {
         emit!(p, "layout(");
@@ -189,7 +189,7 @@ pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, space
     emit!(
         p,
         has(Qualifiers::INVARIANT).then_some("invariant "),
-        (has(Qualifiers::PATCH) && p.dialect.block_space.is_none()).then_some("patch ")
+        (has(Qualifiers::PATCH) && p.notes.block_space.is_none()).then_some("patch ")
     );
     if has(Qualifiers::PER_VERTEX) {
         require_vulkan(p, "GL_EXT_fragment_shader_barycentric", "inputs for each vertex");
@@ -209,7 +209,7 @@ pub(super) fn qualifiers(p: &mut Glsls, attributes: &Attributes, ty: Type, space
 }
 
 /// Whether `ty` holds something that cannot be interpolated. A block's members say that for themselves.
-fn is_discrete(p: &Glsls, ty: Type) -> bool {
+fn is_discrete(p: &Printer, ty: Type) -> bool {
     let ty = p.module.types.innermost(ty);
     let members =
         p.module.types.as_struct(ty).filter(|declaration| !declaration.is_block).map_or(&[][..], |it| &it.members);
@@ -222,7 +222,7 @@ fn is_in_vertex(built_in: BuiltIn) -> bool {
 }
 
 /// Prints `it`, an access to `global`, if that is a built-in value of each vertex, or a control shader's target.
-pub(super) fn per_vertex(p: &mut Glsls, global: GlobalId, it: Node) -> bool {
+pub(super) fn per_vertex(p: &mut Printer, global: GlobalId, it: Node) -> bool {
     let (pointer, attributes) = (p.module.pointer_of(global), &p.module.globals[global].attributes);
     let is_arrayed = |entry: &EntryPoint| {
         has_vertices(entry.stage, pointer.space, attributes.qualifiers | patch_of(p.module, pointer.pointee))
@@ -238,7 +238,7 @@ pub(super) fn per_vertex(p: &mut Glsls, global: GlobalId, it: Node) -> bool {
         (_, space) => emit!(p, if space == Space::Input { "gl_in" } else { "gl_out" }),
     }
     // A control shader may write only its own vertex, and must say so in these very words.
-    if std::mem::take(&mut p.dialect.is_storing) && pointer.space == Space::Output {
+    if std::mem::take(&mut p.notes.is_storing) && pointer.space == Space::Output {
         emit!(p, "[gl_InvocationID]");
     } else {
         emit!(p, '[', (it.operands[1], Level::Whole), ']');
@@ -251,7 +251,7 @@ pub(super) fn per_vertex(p: &mut Glsls, global: GlobalId, it: Node) -> bool {
     true
 }
 
-fn declare_built_in(p: &mut Glsls, entry: &EntryPoint, id: GlobalId, built_in: BuiltIn) {
+fn declare_built_in(p: &mut Printer, entry: &EntryPoint, id: GlobalId, built_in: BuiltIn) {
     let (pointer, qualifiers) = (p.module.pointer_of(id), p.module.globals[id].attributes.qualifiers);
     let name = spelling(p, built_in, entry.stage, pointer.space);
     p.set_path(id, |p| emit!(p, name));
@@ -263,10 +263,10 @@ fn declare_built_in(p: &mut Glsls, entry: &EntryPoint, id: GlobalId, built_in: B
         BuiltIn::ClipDistance | BuiltIn::CullDistance if !is_arrayed => {
             emit!(p, if pointer.space == Space::Input { "in " } else { "out " });
             let label = p.namer.verbatim(name);
-            Glsl::declarator(p, pointer.pointee, label);
+            Glsl.declarator(p, pointer.pointee, label);
             emit!(p, ";\n");
         }
-        BuiltIn::FragDepth if p.dialect.version.has(420, NEVER) => {
+        BuiltIn::FragDepth if p.glsl_version().has(420, NEVER) => {
             let bounds = [(ExecutionMode::DepthLess, "less"), (ExecutionMode::DepthGreater, "greater")];
             if let Some((_, bound)) = bounds.into_iter().find(|bound| has_mode(entry, bound.0)) {
                 emit!(p, "layout(depth_", bound, ") out float gl_FragDepth;\n");
@@ -282,9 +282,9 @@ pub(super) fn is_of_subgroups(built_in: BuiltIn) -> bool {
         || (SubgroupEqMask..=SubgroupLtMask).contains(&built_in)
 }
 
-fn spelling(p: &mut Glsls, built_in: BuiltIn, stage: Stage, space: Space) -> &'static str {
+fn spelling(p: &mut Printer, built_in: BuiltIn, stage: Stage, space: Space) -> &'static str {
     use BuiltIn::*;
-    let (is_vulkan, is_es) = (p.dialect.is_vulkan(), p.dialect.version.is_es());
+    let (is_vulkan, is_es) = (p.is_vulkan(), p.glsl_version().is_es());
     let is_early_stage = matches!(stage, Stage::Vertex | Stage::TessEvaluation);
     let (desktop, es) = match built_in {
         SampleId | SamplePosition | SampleMask => (400, 320),
@@ -308,10 +308,10 @@ fn spelling(p: &mut Glsls, built_in: BuiltIn, stage: Stage, space: Space) -> &'s
         ShadingRateKHR | PrimitiveShadingRateKHR => Some("GL_EXT_fragment_shading_rate"),
         _ => None,
     };
-    extension.into_iter().for_each(|extension| p.dialect.extend(extension));
+    extension.into_iter().for_each(|extension| p.direct(extension));
     match built_in {
         VertexIndex if !is_vulkan => "gl_VertexID",
-        InstanceIndex if !is_vulkan && p.options.add_base_indices && p.dialect.version.has(460, NEVER) => {
+        InstanceIndex if !is_vulkan && p.options.add_base_indices && p.glsl_version().has(460, NEVER) => {
             "(gl_InstanceID + gl_BaseInstance)"
         }
         InstanceIndex if !is_vulkan => "gl_InstanceID",

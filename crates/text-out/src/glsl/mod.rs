@@ -6,7 +6,7 @@ mod textures;
 mod types;
 mod words;
 
-use polyshade_base::Name;
+use polyshade_base::{Name, Order};
 use polyshade_ir::{BuiltIn, GlobalId, Module, Op, Override, Pointer, Scalar, Space, Type, Value};
 use polyshade_passes::exits::Exits;
 use polyshade_passes::handles::{self, Offsets, Samplers};
@@ -14,6 +14,7 @@ use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
 
+use crate::Language;
 use crate::prepare::{Features, Profile};
 use crate::print::{Dialect, Field, Label, Level, Node, Printer, Syntax, emit};
 use crate::{GlslVersion, Options};
@@ -104,30 +105,16 @@ fn is_large(module: &Module, ty: Type) -> bool {
     leaves(module, ty) > LISTED_ZEROS
 }
 
-pub(crate) struct Glsl {
-    version: GlslVersion,
-    extensions: Vec<&'static str>,
-    /// The space of the input or output block whose members are being declared.
-    block_space: Option<Space>,
-    /// Whether the next access is the target of a control shader's store.
-    is_storing: bool,
-}
+pub(crate) struct Glsl;
 
-type Glsls<'a> = Printer<'a, Glsl>;
-
-impl Glsl {
-    pub fn new(version: GlslVersion) -> Self {
-        Self { version, extensions: Vec::new(), block_space: None, is_storing: false }
-    }
-
-    fn extend(&mut self, extension: &'static str) {
-        if !self.extensions.contains(&extension) {
-            self.extensions.push(extension);
-        }
+impl Printer<'_> {
+    fn glsl_version(&self) -> GlslVersion {
+        let Language::Glsl(version) = self.options.language else { unreachable!("GLSL is being printed") };
+        version
     }
 
     fn is_vulkan(&self) -> bool {
-        self.version == GlslVersion::Vulkan
+        self.glsl_version() == GlslVersion::Vulkan
     }
 }
 
@@ -135,8 +122,8 @@ impl Glsl {
 const NEVER: u32 = u32::MAX;
 
 /// Reports `what` unless the version is at least `desktop`, or for OpenGL ES, `es`.
-fn require(p: &mut Glsls, desktop: u32, es: u32, what: &str) {
-    match p.dialect.version {
+fn require(p: &mut Printer, desktop: u32, es: u32, what: &str) {
+    match p.glsl_version() {
         version if version.has(desktop, es) => {}
         version if version.is_es() && es != NEVER => p.needs(what, format_args!("--glsl-version {es}es")),
         _ => p.needs(what, format_args!("--glsl-version {desktop}")),
@@ -144,33 +131,36 @@ fn require(p: &mut Glsls, desktop: u32, es: u32, what: &str) {
 }
 
 /// Uses `extension` for `what`, which only Vulkan has.
-fn require_vulkan(p: &mut Glsls, extension: &'static str, what: &str) {
-    if !p.dialect.is_vulkan() {
+fn require_vulkan(p: &mut Printer, extension: &'static str, what: &str) {
+    if !p.is_vulkan() {
         p.needs(what, "--glsl-version vulkan");
     }
-    p.dialect.extend(extension);
+    p.direct(extension);
 }
 
 impl Dialect for Glsl {
-    const SYNTAX: Syntax = Syntax {
-        name: "GLSL",
-        is_wgsl: false,
-        vocabulary: &words::VOCABULARY,
-        spellings: &operations::SPELLINGS,
-        elements: "",
-        discard: "discard;",
-        discard_terminates: true,
-        has_precise: true,
-        has_untyped_integers: false,
-        avoids_lone_case: false,
-        refuses_undefined: false,
-        has_wide_switch: false,
-        names_files: false,
-        non_uniform: Some("nonuniformEXT"),
-    };
-    const CONSTANT: &'static str = "const ";
+    fn syntax(&self) -> &'static Syntax {
+        const SYNTAX: Syntax = Syntax {
+            name: "GLSL",
+            is_wgsl: false,
+            vocabulary: &words::VOCABULARY,
+            spellings: &operations::SPELLINGS,
+            constant: "const ",
+            elements: "",
+            discard: "discard;",
+            discard_terminates: true,
+            has_precise: true,
+            has_untyped_integers: false,
+            avoids_lone_case: false,
+            refuses_undefined: false,
+            has_wide_switch: false,
+            names_files: false,
+            non_uniform: Some("nonuniformEXT"),
+        };
+        &SYNTAX
+    }
 
-    fn is_threaded(_: Space) -> bool {
+    fn is_threaded(&self, _: Space) -> bool {
         false
     }
 
@@ -182,7 +172,7 @@ impl Dialect for Glsl {
         }
     }
 
-    fn is_statement(_: Op) -> bool {
+    fn is_statement(&self, _: Op) -> bool {
         false
     }
 
@@ -190,79 +180,78 @@ impl Dialect for Glsl {
         false
     }
 
-    fn ty(p: &mut Glsls, ty: Type) {
+    fn ty(&self, p: &mut Printer, ty: Type) {
         types::ty(p, ty);
     }
 
-    fn declarator(p: &mut Glsls, ty: Type, label: Label) {
+    fn declarator(&self, p: &mut Printer, ty: Type, label: Label) {
         emit!(p, p.module.types.innermost(ty), ' ', label);
         types::extents(p, ty);
     }
 
-    fn literal(p: &mut Glsls, scalar: Scalar, lane: u64) {
+    fn literal(&self, p: &mut Printer, scalar: Scalar, lane: u64) {
         types::literal(p, scalar, lane);
     }
 
-    fn zero(p: &mut Glsls, ty: Type) {
+    fn zero(&self, p: &mut Printer, ty: Type) {
         types::zero(p, ty);
     }
 
-    fn open_aggregate(p: &mut Glsls, ty: Type, _: bool) -> &'static str {
+    fn open_aggregate(&self, p: &mut Printer, ty: Type, _: bool) -> &'static str {
         emit!(p, ty, '(');
         ")"
     }
 
-    #[inline]
-    fn expression(p: &mut Glsls, it: Node, level: Level) -> bool {
+    fn expression(&self, p: &mut Printer, it: Node, level: Level) -> bool {
         operations::expression(p, it, level)
     }
 
-    fn statement(p: &mut Glsls, it: Node) -> bool {
+    fn statement(&self, p: &mut Printer, it: Node) -> bool {
         operations::statement(p, it)
     }
 
-    fn target(p: &mut Glsls, pointer: Value) -> bool {
+    fn target(&self, p: &mut Printer, pointer: Value) -> bool {
         if p.module.entry_points.first().is_some_and(|entry| entry.stage == polyshade_ir::Stage::TessControl) {
-            p.dialect.is_storing = p.pointer_of(pointer).space == Space::Output;
+            p.notes.is_storing = p.pointer_of(pointer).space == Space::Output;
             emit!(p, pointer);
-            p.dialect.is_storing = false;
+            p.notes.is_storing = false;
             return true;
         }
         operations::dereference(p, pointer)
     }
 
-    fn field(p: &mut Glsls, Field { member, gap, .. }: Field) {
+    fn field(&self, p: &mut Printer, Field { member, gap, .. }: Field) {
         if let Some((member, label)) = member {
             emit!(p, "    ");
-            if let (Some(attributes), Some(space)) = (&member.attributes, p.dialect.block_space) {
+            if let (Some(attributes), Some(space)) = (&member.attributes, p.notes.block_space) {
                 entry::qualifiers(p, attributes, member.ty, space, true);
             }
-            let outer = p.dialect.block_space.take();
-            Self::declarator(p, member.ty, label);
-            p.dialect.block_space = outer;
+            let outer = p.notes.block_space.take();
+            self.declarator(p, member.ty, label);
+            p.notes.block_space = outer;
             emit!(p, ";\n");
         }
         p.fill(gap, Type::of(Scalar::F16));
     }
 
-    fn reference(p: &mut Glsls, pointer: Pointer, label: Label, _: Option<GlobalId>) {
+    fn reference(&self, p: &mut Printer, pointer: Pointer, label: Label, _: Option<GlobalId>) {
         emit!(p, "inout ");
-        Self::declarator(p, pointer.pointee, label);
+        self.declarator(p, pointer.pointee, label);
     }
 
-    fn entry_label(p: &mut Glsls, _: Name) -> Label {
+    fn entry_label(&self, p: &mut Printer, _: Name) -> Label {
         p.namer.verbatim("main")
     }
 
-    fn entry_point(p: &mut Glsls, _: usize, _: Label) {
+    fn entry_point(&self, p: &mut Printer, _: usize, _: Label) {
         emit!(p, "void main() {\n");
     }
 
-    fn global(p: &mut Glsls, global: GlobalId) {
+    fn global(&self, p: &mut Printer, global: GlobalId) {
         types::global(p, global);
     }
 
-    fn declare_override(p: &mut Glsls, declaration: &Override, label: Label) {
+    fn declare_override(&self, p: &mut Printer, declaration: &Override, label: Label) {
         emit!(p, "layout(constant_id = ", declaration.id, ") const ", declaration.ty, ' ', label, " = ");
         match declaration.default.present() {
             Some(default) => emit!(p, default),
@@ -271,21 +260,19 @@ impl Dialect for Glsl {
         emit!(p, ";\n");
     }
 
-    fn has_precise(p: &mut Glsls) -> bool {
-        p.dialect.version.has(400, 320)
+    fn has_precise(&self, p: &mut Printer) -> bool {
+        p.glsl_version().has(400, 320)
     }
 
-    fn begin(p: &mut Glsls) {
+    fn begin(&self, p: &mut Printer) {
         entry::declare_interface(p);
     }
 
-    fn header(p: &mut Glsls) {
-        let version = p.dialect.version;
+    fn header(&self, p: &mut Printer) {
+        let version = p.glsl_version();
         emit!(p, "#version ", version.number(), version.is_es().then_some(" es"), '\n');
-        p.dialect.extensions.sort_unstable();
-        std::mem::take(&mut p.dialect.extensions)
-            .into_iter()
-            .for_each(|name| emit!(p, "#extension ", name, " : require\n"));
+        p.directives.order();
+        std::mem::take(&mut p.directives).into_iter().for_each(|name| emit!(p, "#extension ", name, " : require\n"));
         emit!(p, version.is_es().then_some("precision highp float;\nprecision highp int;\n"));
     }
 }

@@ -3,7 +3,7 @@
 use polyshade_base::{Handle, Name};
 use polyshade_ir::{Flags, MemorySemantics, Op, Scalar, Scan, Scope, Space, Synchronization, Type, Value};
 
-use super::{Glsls, NEVER, entry, require, require_vulkan, textures};
+use super::{NEVER, Printer, entry, require, require_vulkan, textures};
 use crate::print::{Interlock, Level, Node, Spellings, emit};
 
 #[rustfmt::skip]
@@ -36,7 +36,7 @@ pub(super) static SPELLINGS: Spellings = {
 };
 
 #[inline]
-pub(super) fn expression(p: &mut Glsls, it: Node, level: Level) -> bool {
+pub(super) fn expression(p: &mut Printer, it: Node, level: Level) -> bool {
     match it.op {
         Op::Load => return dereference(p, it.operands[0]),
         Op::Access => return access(p, it),
@@ -47,9 +47,9 @@ pub(super) fn expression(p: &mut Glsls, it: Node, level: Level) -> bool {
             let (bits, symbol) = (it.ty.with_scalar(Scalar::U32), if it.op == Op::And { ") & " } else { ") | " });
             emit!(p, it.ty, '(', bits, '(', it.operands[0], symbol, bits, '(', it.operands[1], "))");
         }
-        Op::Fma if !p.dialect.version.has(400, 320) => p.template("~#0 * #1 + #2", it, level),
-        Op::IsHelper if p.dialect.is_vulkan() => {
-            p.dialect.extend("GL_EXT_demote_to_helper_invocation");
+        Op::Fma if !p.glsl_version().has(400, 320) => p.template("~#0 * #1 + #2", it, level),
+        Op::IsHelper if p.is_vulkan() => {
+            p.direct("GL_EXT_demote_to_helper_invocation");
             emit!(p, "helperInvocationEXT()");
         }
         Op::IsHelper => {
@@ -67,14 +67,14 @@ pub(super) fn expression(p: &mut Glsls, it: Node, level: Level) -> bool {
 }
 
 /// Checks the version for an operation that early ones lack. Those may choose how exact a derivative is.
-fn versioned(p: &mut Glsls, it: Node, level: Level) -> bool {
+fn versioned(p: &mut Printer, it: Node, level: Level) -> bool {
     match it.op {
         Op::PackHalf2x16 | Op::UnpackHalf2x16 | Op::PackSnorm2x16 | Op::UnpackSnorm2x16
-            if !p.dialect.version.has(420, 300) =>
+            if !p.glsl_version().has(420, 300) =>
         {
-            p.dialect.extend("GL_ARB_shading_language_packing");
+            p.direct("GL_ARB_shading_language_packing");
         }
-        Op::DdxCoarse | Op::DdyCoarse | Op::FwidthCoarse if !p.dialect.version.has(450, NEVER) => {
+        Op::DdxCoarse | Op::DdyCoarse | Op::FwidthCoarse if !p.glsl_version().has(450, NEVER) => {
             p.template(SPELLINGS.of(it.op).trim_end_matches("Coarse"), it, level);
             return true;
         }
@@ -85,7 +85,7 @@ fn versioned(p: &mut Glsls, it: Node, level: Level) -> bool {
     false
 }
 
-fn access(p: &mut Glsls, it: Node) -> bool {
+fn access(p: &mut Printer, it: Node) -> bool {
     let is_marked =
         |&index: &Value| p.code.definition(index).is_some_and(|(it, _)| it.flags.contains(Flags::NON_UNIFORM));
     let Some(global) = it.operands[0].as_global() else { return false };
@@ -98,14 +98,14 @@ fn access(p: &mut Glsls, it: Node) -> bool {
 }
 
 /// Prints what `pointer` points to, if it is an address.
-pub(super) fn dereference(p: &mut Glsls, pointer: Value) -> bool {
+pub(super) fn dereference(p: &mut Printer, pointer: Value) -> bool {
     let target = p.pointer_of(pointer);
     if target.space != Space::Physical {
         return false;
     }
     require_vulkan(p, "GL_EXT_buffer_reference", "buffer addresses");
-    p.dialect.extend("GL_EXT_scalar_block_layout");
-    p.dialect.extend("GL_ARB_gpu_shader_int64");
+    p.direct("GL_EXT_scalar_block_layout");
+    p.direct("GL_ARB_gpu_shader_int64");
     let ty = p.plain(target.pointee);
     let reference = p.helper("Reference", [ty; 2], |p, name| {
         let align = ty.scalar().map_or(4, Scalar::bytes);
@@ -116,7 +116,7 @@ pub(super) fn dereference(p: &mut Glsls, pointer: Value) -> bool {
     true
 }
 
-fn bitcast(p: &mut Glsls, it: Node, level: Level) {
+fn bitcast(p: &mut Printer, it: Node, level: Level) {
     let (value, to) = (it.operands[0], p.plain(it.ty));
     let from = p.plain(p.type_of(value));
     let word = |scalar: Scalar, words: [&'static str; 3]| words[scalar.bytes().ilog2().max(1) as usize - 1];
@@ -140,16 +140,16 @@ fn bitcast(p: &mut Glsls, it: Node, level: Level) {
     emit!(p, '(', value, ')');
 }
 
-fn atomic(p: &mut Glsls, it: Node) {
+fn atomic(p: &mut Printer, it: Node) {
     const NAMES: [&str; 11] =
         ["Add", "Exchange", "Exchange", "CompSwap", "Add", "Add", "Min", "Max", "And", "Or", "Xor"];
     let (pointer, value) = (it.operands[0], it.operands.get(2).copied());
     let (name, ty) = (NAMES[it.op as usize - Op::AtomicLoad as usize], value.map_or(it.ty, |value| p.type_of(value)));
     match ty.scalar() {
-        Some(Scalar::I64 | Scalar::U64) => p.dialect.extend("GL_EXT_shader_atomic_int64"),
+        Some(Scalar::I64 | Scalar::U64) => p.direct("GL_EXT_shader_atomic_int64"),
         Some(Scalar::I32 | Scalar::U32) => {}
-        _ if matches!(it.op, Op::AtomicMin | Op::AtomicMax) => p.dialect.extend("GL_EXT_shader_atomic_float2"),
-        _ => p.dialect.extend("GL_EXT_shader_atomic_float"),
+        _ if matches!(it.op, Op::AtomicMin | Op::AtomicMax) => p.direct("GL_EXT_shader_atomic_float2"),
+        _ => p.direct("GL_EXT_shader_atomic_float"),
     }
     let is_texel = p.pointer_of(pointer).space == Space::Texel;
     if is_texel {
@@ -169,12 +169,12 @@ fn atomic(p: &mut Glsls, it: Node) {
     emit!(p, ')');
 }
 
-fn subgroup(p: &mut Glsls, it: Node, level: Level) {
+fn subgroup(p: &mut Printer, it: Node, level: Level) {
     use Op::*;
     require(p, 430, 310, "subgroup operations");
     let scan = || Scan::from_operand(it.operands[1]);
     let is_shuffle = it.op == SubgroupShuffle || it.op == SubgroupBroadcast && it.operands[1].as_constant().is_none();
-    p.dialect.extend(match it.op {
+    p.direct(match it.op {
         SubgroupElect => "GL_KHR_shader_subgroup_basic",
         SubgroupAll | SubgroupAny | SubgroupAllEqual => "GL_KHR_shader_subgroup_vote",
         _ if is_shuffle || it.op == SubgroupShuffleXor => "GL_KHR_shader_subgroup_shuffle",
@@ -185,10 +185,10 @@ fn subgroup(p: &mut Glsls, it: Node, level: Level) {
         _ => "GL_KHR_shader_subgroup_arithmetic",
     });
     match it.operands.first().and_then(|&value| p.type_of(value).scalar()) {
-        Some(Scalar::I8 | Scalar::U8) => p.dialect.extend("GL_EXT_shader_subgroup_extended_types_int8"),
-        Some(Scalar::I16 | Scalar::U16) => p.dialect.extend("GL_EXT_shader_subgroup_extended_types_int16"),
-        Some(Scalar::I64 | Scalar::U64) => p.dialect.extend("GL_EXT_shader_subgroup_extended_types_int64"),
-        Some(Scalar::F16) => p.dialect.extend("GL_EXT_shader_subgroup_extended_types_float16"),
+        Some(Scalar::I8 | Scalar::U8) => p.direct("GL_EXT_shader_subgroup_extended_types_int8"),
+        Some(Scalar::I16 | Scalar::U16) => p.direct("GL_EXT_shader_subgroup_extended_types_int16"),
+        Some(Scalar::I64 | Scalar::U64) => p.direct("GL_EXT_shader_subgroup_extended_types_int64"),
+        Some(Scalar::F16) => p.direct("GL_EXT_shader_subgroup_extended_types_float16"),
         _ => {}
     }
     let kind = || ["", "Inclusive", "Exclusive", "Clustered"][scan() as usize];
@@ -209,10 +209,10 @@ fn subgroup(p: &mut Glsls, it: Node, level: Level) {
     }
 }
 
-pub(super) fn statement(p: &mut Glsls, it: Node) -> bool {
+pub(super) fn statement(p: &mut Printer, it: Node) -> bool {
     match it.op {
         Op::Demote => {
-            p.dialect.extend("GL_EXT_demote_to_helper_invocation");
+            p.direct("GL_EXT_demote_to_helper_invocation");
             p.say("demote;");
         }
         Op::ControlBarrier | Op::MemoryBarrier => barrier(p, it),
@@ -241,11 +241,11 @@ pub(super) fn statement(p: &mut Glsls, it: Node) -> bool {
     true
 }
 
-fn barrier(p: &mut Glsls, it: Node) {
+fn barrier(p: &mut Printer, it: Node) {
     let Synchronization { scope, semantics } = Synchronization::from_operand(it.operands[0]);
     let waits = it.op == Op::ControlBarrier;
     if scope == Scope::Subgroup || waits && it.operands[1].payload() == Scope::Subgroup as usize {
-        p.dialect.extend("GL_KHR_shader_subgroup_basic");
+        p.direct("GL_KHR_shader_subgroup_basic");
     }
     let has_workgroups = p.module.entry_points.iter().all(|entry| entry.workgroup_size.is_some());
     // `barrier` orders shared memory by itself.

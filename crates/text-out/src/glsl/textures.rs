@@ -2,10 +2,10 @@
 
 use polyshade_ir::{Dimension, Image, ImageClass, ImageOperands, Op, Scalar, Type, TypeKind, Value};
 
-use super::{Glsls, NEVER, require, types};
+use super::{NEVER, Printer, require, types};
 use crate::print::{Node, emit};
 
-pub(super) fn operation(p: &mut Glsls, it: Node) {
+pub(super) fn operation(p: &mut Printer, it: Node) {
     let image = p.image_of(it.operands[0]);
     if it.op >= Op::ImageSize {
         return query(p, it, image);
@@ -40,7 +40,7 @@ fn has_levels(image: Image) -> bool {
 }
 
 /// `opening`, the texture with its sampler, and a comma.
-fn open(p: &mut Glsls, opening: &str, at: ImageOperands, image: Image) {
+fn open(p: &mut Printer, opening: &str, at: ImageOperands, image: Image) {
     emit!(p, opening);
     if !at.sampler.is_some() {
         return emit!(p, at.image, ", ");
@@ -51,29 +51,29 @@ fn open(p: &mut Glsls, opening: &str, at: ImageOperands, image: Image) {
 }
 
 /// A texture that is used without a sampler.
-fn alone(p: &mut Glsls, texture: Value) {
+fn alone(p: &mut Printer, texture: Value) {
     let is_separate = p.inline(texture).is_none_or(|(op, _)| op != Op::ImageOf);
     if is_separate && matches!(p.module.types.kind(p.type_of(texture)), TypeKind::Image(image) if !is_storage(image)) {
-        p.dialect.extend("GL_EXT_samplerless_texture_functions");
+        p.direct("GL_EXT_samplerless_texture_functions");
     }
     emit!(p, texture);
 }
 
-fn integer(p: &mut Glsls, value: Value) {
+fn integer(p: &mut Printer, value: Value) {
     if value.is_some() {
         emit!(p, ", ");
         p.converted(value, Scalar::I32);
     }
 }
 
-fn address(p: &mut Glsls, at: ImageOperands) {
+fn address(p: &mut Printer, at: ImageOperands) {
     alone(p, at.image);
     emit!(p, ", ");
     p.texel_coordinate(Scalar::I32, at);
     integer(p, at.sample);
 }
 
-fn load(p: &mut Glsls, at: ImageOperands, image: Image) {
+fn load(p: &mut Printer, at: ImageOperands, image: Image) {
     if image.dimension == Dimension::Subpass {
         emit!(p, "subpassLoad(", at.image);
         integer(p, at.sample);
@@ -88,20 +88,20 @@ fn load(p: &mut Glsls, at: ImageOperands, image: Image) {
     emit!(p, ')');
 }
 
-fn sample(p: &mut Glsls, at: ImageOperands, image: Image) {
+fn sample(p: &mut Printer, at: ImageOperands, image: Image) {
     let (compares, rows) = (at.reference.is_some(), image.dimension.coordinates() + u32::from(image.arrayed));
     // These have no `textureLod` without an extension, but gradients of zero pick the first level as well.
     let lacks_levels = compares && rows >= 3;
     let is_flat = lacks_levels && rows == 3 && p.is_zero(at.level);
-    let lacks_offsets = lacks_levels && p.dialect.version.is_es() && at.offset.is_some() && !at.ddx.is_some();
+    let lacks_offsets = lacks_levels && p.glsl_version().is_es() && at.offset.is_some() && !at.ddx.is_some();
     if lacks_levels && !is_flat && (at.level.is_some() || at.bias.is_some() && image.arrayed || lacks_offsets) {
-        p.dialect.extend("GL_EXT_texture_shadow_lod");
+        p.direct("GL_EXT_texture_shadow_lod");
     }
     if at.offset.is_some() && at.offset.as_constant().is_none() {
         p.lacks("texel offsets in sampling that are not constant");
     }
     if at.min_level.is_some() {
-        p.dialect.extend("GL_ARB_sparse_texture_clamp");
+        p.direct("GL_ARB_sparse_texture_clamp");
     }
     let has_level = at.level.is_some() && image.dimension != Dimension::Rectangle;
     let kind = if is_flat || at.ddx.is_some() {
@@ -133,7 +133,7 @@ fn sample(p: &mut Glsls, at: ImageOperands, image: Image) {
     emit!(p, ')');
 }
 
-fn gather(p: &mut Glsls, at: ImageOperands, image: Image) {
+fn gather(p: &mut Printer, at: ImageOperands, image: Image) {
     require(p, 400, 310, "gathering");
     let has_four = at.offset.is_some() && !p.type_of(at.offset).is_numeric();
     if has_four || at.offset.is_some() && at.offset.as_constant().is_none() {
@@ -154,7 +154,7 @@ fn gather(p: &mut Glsls, at: ImageOperands, image: Image) {
     emit!(p, ')');
 }
 
-fn query(p: &mut Glsls, it: Node, image: Image) {
+fn query(p: &mut Printer, it: Node, image: Image) {
     let name = match it.op {
         Op::ImageLevels if !has_levels(image) => return emit!(p, "1u"),
         Op::ImageLevels => ("QueryLevels(", 430),

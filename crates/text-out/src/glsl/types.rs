@@ -5,12 +5,12 @@ use polyshade_ir::{
     TexelFormat, Type, TypeKind,
 };
 
-use super::{Glsl, Glsls, NEVER, is_large, require, require_vulkan};
+use super::{Glsl, NEVER, Printer, is_large, require, require_vulkan};
 use crate::print::{Dialect, Level, emit};
 
 /// The name of `scalar`, the prefix of its vectors and matrices, and the suffix of its literals.
 #[inline]
-fn scalar(p: &mut Glsls, scalar: Scalar) -> [&'static str; 3] {
+fn scalar(p: &mut Printer, scalar: Scalar) -> [&'static str; 3] {
     let (words, extension) = match scalar {
         Scalar::F32 => return ["float", "", ""],
         Scalar::I32 => return ["int", "i", ""],
@@ -29,12 +29,12 @@ fn scalar(p: &mut Glsls, scalar: Scalar) -> [&'static str; 3] {
         }
     };
     require(p, 450, NEVER, words[0]);
-    p.dialect.extend(extension);
+    p.direct(extension);
     words
 }
 
 #[inline]
-pub(super) fn literal(p: &mut Glsls, of: Scalar, lane: u64) {
+pub(super) fn literal(p: &mut Printer, of: Scalar, lane: u64) {
     let [name, _, suffix] = scalar(p, of);
     match of {
         Scalar::Bool => emit!(p, if lane == 0 { "false" } else { "true" }),
@@ -49,7 +49,7 @@ pub(super) fn literal(p: &mut Glsls, of: Scalar, lane: u64) {
     }
 }
 
-pub(super) fn ty(p: &mut Glsls, ty: Type) {
+pub(super) fn ty(p: &mut Printer, ty: Type) {
     match p.module.types.kind(p.plain(ty)) {
         TypeKind::Void => emit!(p, "void"),
         TypeKind::Scalar(of) | TypeKind::Atomic(of) => emit!(p, scalar(p, of)[0]),
@@ -69,7 +69,7 @@ pub(super) fn ty(p: &mut Glsls, ty: Type) {
     }
 }
 
-pub(super) fn extents(p: &mut Glsls, ty: Type) {
+pub(super) fn extents(p: &mut Printer, ty: Type) {
     if !ty.is_numeric() {
         let inner = p.module.types.part(ty, 0).filter(|_| matches!(p.module.types.kind(ty), TypeKind::Array(..)));
         if inner.is_some_and(|inner| matches!(p.module.types.kind(inner), TypeKind::Array(..))) {
@@ -79,11 +79,11 @@ pub(super) fn extents(p: &mut Glsls, ty: Type) {
     }
 }
 
-pub(super) fn texture(p: &mut Glsls, image: Image, is_combined: bool) {
+pub(super) fn texture(p: &mut Printer, image: Image, is_combined: bool) {
     let is_storage = matches!(image.class, ImageClass::Storage(..));
     match image.scalar {
         Scalar::F32 | Scalar::I32 | Scalar::U32 => {}
-        Scalar::I64 | Scalar::U64 if is_storage => p.dialect.extend("GL_EXT_shader_image_int64"),
+        Scalar::I64 | Scalar::U64 if is_storage => p.direct("GL_EXT_shader_image_int64"),
         other => p.lacks(format_args!("texture of `{}`", other.name())),
     }
     emit!(p, scalar(p, image.scalar)[1]);
@@ -113,7 +113,7 @@ pub(super) fn texture(p: &mut Glsls, image: Image, is_combined: bool) {
     emit!(p, kind, shape, image.arrayed.then_some("Array"), is_shadow.then_some("Shadow"));
 }
 
-pub(super) fn zero(p: &mut Glsls, ty: Type) {
+pub(super) fn zero(p: &mut Printer, ty: Type) {
     let count = p.module.types.part_count(ty).unwrap_or(0);
     let is_array = p.module.types.as_struct(ty).is_none();
     if is_array && !p.is_constant && is_large(p.module, ty) {
@@ -139,13 +139,13 @@ pub(super) fn zero(p: &mut Glsls, ty: Type) {
     emit!(p, ')');
 }
 
-pub(super) fn global(p: &mut Glsls, id: GlobalId) {
+pub(super) fn global(p: &mut Printer, id: GlobalId) {
     let (global, pointer, label) = (&p.module.globals[id], p.module.pointer_of(id), p.global_label(id));
     match pointer.space {
         Space::Input | Space::Output => return,
         Space::Private | Space::Workgroup => {
             emit!(p, (pointer.space == Space::Workgroup).then_some("shared "));
-            Glsl::declarator(p, pointer.pointee, label);
+            Glsl.declarator(p, pointer.pointee, label);
             p.initializer(global.initializer);
         }
         Space::Uniform | Space::Immediate | Space::Storage => buffer(p, id, pointer),
@@ -156,16 +156,16 @@ pub(super) fn global(p: &mut Glsls, id: GlobalId) {
 }
 
 /// `layout(...)` with the `first` qualifiers and the binding, unless there is nothing to say.
-fn layout(p: &mut Glsls, id: GlobalId, first: &str) {
+fn layout(p: &mut Printer, id: GlobalId, first: &str) {
     let global = &p.module.globals[id];
-    let binding = global.binding.filter(|_| p.dialect.version.has(420, 310));
+    let binding = global.binding.filter(|_| p.glsl_version().has(420, 310));
     if first.is_empty() && binding.is_none() {
         return;
     }
     emit!(p, "layout(", first);
     if let Some(slot) = binding {
         p.separate();
-        if p.dialect.is_vulkan() {
+        if p.is_vulkan() {
             emit!(p, "set = ", slot.set, ", ");
         }
         emit!(p, "binding = ", slot.binding);
@@ -176,7 +176,7 @@ fn layout(p: &mut Glsls, id: GlobalId, first: &str) {
     }
 }
 
-fn memory_qualifiers(p: &mut Glsls, qualifiers: Qualifiers, access: Access) {
+fn memory_qualifiers(p: &mut Printer, qualifiers: Qualifiers, access: Access) {
     let is_coherent = qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::RASTERIZER_ORDERED);
     if qualifiers.contains(Qualifiers::RASTERIZER_ORDERED) && !crate::print::Interlock::is_used(p.module) {
         p.lacks("resources that fragments access in order");
@@ -189,7 +189,7 @@ fn memory_qualifiers(p: &mut Glsls, qualifiers: Qualifiers, access: Access) {
     );
 }
 
-fn buffer(p: &mut Glsls, id: GlobalId, pointer: Pointer) {
+fn buffer(p: &mut Printer, id: GlobalId, pointer: Pointer) {
     let (module, label) = (p.module, p.global_label(id));
     let (content, is_array) = match module.types.kind(pointer.pointee) {
         TypeKind::BufferArray(content, _) => (content, true),
@@ -220,12 +220,12 @@ fn buffer(p: &mut Glsls, id: GlobalId, pointer: Pointer) {
         }
     } else {
         emit!(p, block, " { ");
-        Glsl::declarator(p, content, label);
+        Glsl.declarator(p, content, label);
         emit!(p, "; }");
     }
 }
 
-fn handle(p: &mut Glsls, id: GlobalId, ty: Type) {
+fn handle(p: &mut Printer, id: GlobalId, ty: Type) {
     let attributes = &p.module.globals[id].attributes;
     match p.module.types.kind(p.module.types.innermost(ty)) {
         TypeKind::Image(Image { class: ImageClass::Storage(format, access), dimension, .. })
@@ -235,7 +235,7 @@ fn handle(p: &mut Glsls, id: GlobalId, ty: Type) {
             if name.is_empty() {
                 require(p, 420, NEVER, "storage textures without a format");
                 if access != Access::Write {
-                    p.dialect.extend("GL_EXT_shader_image_load_formatted");
+                    p.direct("GL_EXT_shader_image_load_formatted");
                 }
             }
             // OpenGL ES has formats of four channels, and of one with 32 bits, which alone can be both read and written.
@@ -259,9 +259,9 @@ fn handle(p: &mut Glsls, id: GlobalId, ty: Type) {
     if matches!(p.module.types.kind(ty), TypeKind::Array(_, Length::Runtime)) {
         require_vulkan(p, "GL_EXT_nonuniform_qualifier", "arrays of resources without a size");
     }
-    emit!(p, "uniform ", p.dialect.version.is_es().then_some("highp "));
+    emit!(p, "uniform ", p.glsl_version().is_es().then_some("highp "));
     let label = p.global_label(id);
-    Glsl::declarator(p, ty, label);
+    Glsl.declarator(p, ty, label);
 }
 
 /// GLSL's name for `format`, which is empty where it has none.

@@ -3,10 +3,11 @@
 //! Direct3D links stages by register, not by name. So where the source has no semantics, the position comes first
 //! and every location up to the last takes a whole register, used or not, and any two stages agree.
 
+use polyshade_base::Order;
 use polyshade_ir::{Attributes, BuiltIn, EntryPoint, ExecutionMode, Op, Qualifiers, Scalar, Space, Stage, Type};
 use polyshade_passes::interface::Varying;
 
-use super::{Hlsls, require};
+use super::{Printer, require};
 use crate::ShaderModel;
 use crate::print::{Label, Node, emit, has_mode, mode_operand};
 
@@ -30,7 +31,7 @@ struct Signature {
     places: Vec<(Varying, usize, u32)>,
 }
 
-pub(super) fn entry_point(p: &mut Hlsls, index: usize, label: Label) {
+pub(super) fn entry_point(p: &mut Printer, index: usize, label: Label) {
     let (entry, interface) = (&p.module.entry_points[index], &p.prepared.interfaces[index]);
     let is_loose = |input: &Varying| input.vertex.is_none() && matches!(entry.stage, Stage::Compute | Stage::Geometry);
     let stored: Vec<_> = interface.inputs.iter().copied().filter(|&input| !is_queried(p, input)).collect();
@@ -70,7 +71,7 @@ pub(super) fn entry_point(p: &mut Hlsls, index: usize, label: Label) {
 }
 
 /// Whether `input` is the result of a function. If so, that becomes its spelling.
-fn is_queried(p: &mut Hlsls, input: Varying) -> bool {
+fn is_queried(p: &mut Printer, input: Varying) -> bool {
     let call = match p.visit(input).0.built_in {
         Some(BuiltIn::SubgroupSize) => "WaveGetLaneCount()",
         Some(BuiltIn::SubgroupLocalInvocationId) => "WaveGetLaneIndex()",
@@ -81,7 +82,7 @@ fn is_queried(p: &mut Hlsls, input: Varying) -> bool {
     true
 }
 
-fn attributes(p: &mut Hlsls, entry: &EntryPoint) {
+fn attributes(p: &mut Printer, entry: &EntryPoint) {
     match entry.stage {
         Stage::Fragment if has_mode(entry, ExecutionMode::EarlyFragmentTests) => emit!(p, "[earlydepthstencil]\n"),
         Stage::Vertex | Stage::Fragment => {}
@@ -125,7 +126,7 @@ fn input_primitive(entry: &EntryPoint) -> Option<(&'static str, u32)> {
 }
 
 /// A geometry shader's outputs are a variable, and each function gets the stream, since any may emit a vertex.
-pub(super) fn begin_geometry(p: &mut Hlsls) {
+pub(super) fn begin_geometry(p: &mut Printer) {
     let entry = match &p.module.entry_points[..] {
         [only] if only.stage == Stage::Geometry => only,
         all if all.iter().any(|entry| entry.stage == Stage::Geometry) => {
@@ -142,23 +143,19 @@ pub(super) fn begin_geometry(p: &mut Hlsls) {
     let kinds = [(ExecutionMode::OutputPoints, "Point"), (ExecutionMode::OutputLineStrip, "Line")];
     let kind = kinds.into_iter().find(|kind| has_mode(entry, kind.0)).map_or("Triangle", |kind| kind.1);
     p.context = Some((p.capture(|p| emit!(p, "inout ", kind, "Stream<", ty, "> ", stream)), stream));
-    p.dialect.vertex = Some(vertex);
+    p.notes.vertex = Some(vertex);
 }
 
-pub(super) fn emit_vertex(p: &mut Hlsls, it: Node) {
+pub(super) fn emit_vertex(p: &mut Printer, it: Node) {
     if it.operands.first().is_some_and(|&stream| stream.is_some() && !p.is_zero(stream)) {
         p.fail("polyshade cannot write a geometry shader with several streams as HLSL");
     }
     p.line();
     emit!(p, p.context.as_ref().map(|context| context.1));
-    if it.op == Op::EmitVertex {
-        emit!(p, ".Append(", p.dialect.vertex, ");\n")
-    } else {
-        emit!(p, ".RestartStrip();\n")
-    }
+    if it.op == Op::EmitVertex { emit!(p, ".Append(", p.notes.vertex, ");\n") } else { emit!(p, ".RestartStrip();\n") }
 }
 
-fn signature(p: &mut Hlsls, entry: &EntryPoint, varyings: &[Varying], space: Space) -> Signature {
+fn signature(p: &mut Printer, entry: &EntryPoint, varyings: &[Varying], space: Space) -> Signature {
     let is_linked = !matches!((entry.stage, space), (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output));
     let is_named = varyings.iter().any(|it| p.module.globals[it.global].attributes.semantic.is_some());
     let (is_padded, mut signature) = (is_linked && !is_named && entry.stage != Stage::Compute, Signature::default());
@@ -203,7 +200,7 @@ fn signature(p: &mut Hlsls, entry: &EntryPoint, varyings: &[Varying], space: Spa
     signature
 }
 
-fn declare(p: &mut Hlsls, entry: Label, role: &str, signature: &Signature) -> Option<Label> {
+fn declare(p: &mut Printer, entry: Label, role: &str, signature: &Signature) -> Option<Label> {
     const KEYWORDS: [(Qualifiers, &str); 5] = [
         (Qualifiers::INVARIANT, "precise "),
         (Qualifiers::FLAT, "nointerpolation "),
@@ -212,7 +209,7 @@ fn declare(p: &mut Hlsls, entry: Label, role: &str, signature: &Signature) -> Op
         (Qualifiers::SAMPLE, "sample "),
     ];
     let mut members: Vec<_> = signature.members.iter().collect();
-    members.sort_by_key(|member| member.rank);
+    members.order_by_key(|member| member.rank);
     let name = members.first().map(|_| p.struct_for(entry, role))?;
     p.declare(|p| {
         emit!(p, "struct ", name, " {\n");
@@ -226,7 +223,7 @@ fn declare(p: &mut Hlsls, entry: Label, role: &str, signature: &Signature) -> Op
     Some(name)
 }
 
-fn set_paths(p: &mut Hlsls, variable: Label, signature: &Signature) {
+fn set_paths(p: &mut Printer, variable: Label, signature: &Signature) {
     for &(varying, member, first) in &signature.places {
         let (member, rows) = (&signature.members[member], p.module.pointer_of(varying.global).pointee.rows());
         p.set_path(varying.global, |p| {
@@ -240,7 +237,7 @@ fn set_paths(p: &mut Hlsls, variable: Label, signature: &Signature) {
     }
 }
 
-fn semantic(p: &mut Hlsls, entry: &EntryPoint, varying: Varying, attributes: &Attributes, space: Space) -> String {
+fn semantic(p: &mut Printer, entry: &EntryPoint, varying: Varying, attributes: &Attributes, space: Space) -> String {
     let location = attributes.location.unwrap_or(0);
     match (attributes.built_in, attributes.semantic) {
         (Some(BuiltIn::ClipDistance), _) => format!("SV_ClipDistance{}", varying.element / 4),
@@ -261,7 +258,7 @@ fn semantic(p: &mut Hlsls, entry: &EntryPoint, varying: Varying, attributes: &At
     }
 }
 
-fn system_value(p: &mut Hlsls, entry: &EntryPoint, built_in: BuiltIn) -> &'static str {
+fn system_value(p: &mut Printer, entry: &EntryPoint, built_in: BuiltIn) -> &'static str {
     use BuiltIn::*;
     let (name, model) = match built_in {
         Position | FragCoord => return "SV_Position",

@@ -3,17 +3,17 @@
 use polyshade_ir::{Op, Scalar, Type, Value};
 
 use super::operations::reinterpreter;
-use super::{Hlsls, require, types};
+use super::{Printer, require, types};
 use crate::ShaderModel;
 use crate::print::{Level, Node, Typed, emit};
 
 /// The buffer and the offset of `pointer`, if it is a view.
-fn view(p: &Hlsls, pointer: Value) -> Option<(Value, Value)> {
+fn view(p: &Printer, pointer: Value) -> Option<(Value, Value)> {
     p.code.definition(pointer).filter(|(it, _)| it.op == Op::View).map(|(_, operands)| (operands[0], operands[1]))
 }
 
 /// The method that moves a value of type `ty`: as words, or by its type.
-fn method(p: &mut Hlsls, buffer: Value, verb: &str, ty: Type) {
+fn method(p: &mut Printer, buffer: Value, verb: &str, ty: Type) {
     emit!(p, (buffer, Level::Postfix), '.', verb);
     if is_words(ty) {
         emit!(p, ty.is_vector().then_some(ty.rows()), '(');
@@ -27,7 +27,7 @@ fn is_words(ty: Type) -> bool {
     ty.scalar().is_some_and(|scalar| scalar.bytes() == 4)
 }
 
-pub(super) fn load(p: &mut Hlsls, it: Node) -> bool {
+pub(super) fn load(p: &mut Printer, it: Node) -> bool {
     let Some((buffer, offset)) = view(p, it.operands[0]) else { return false };
     let cast = it.ty.scalar().filter(|&scalar| is_words(it.ty) && scalar != Scalar::U32);
     emit!(p, cast.map(reinterpreter), cast.map(|_| '('));
@@ -36,7 +36,7 @@ pub(super) fn load(p: &mut Hlsls, it: Node) -> bool {
     true
 }
 
-pub(super) fn store(p: &mut Hlsls, it: Node) -> bool {
+pub(super) fn store(p: &mut Printer, it: Node) -> bool {
     let Some((buffer, offset)) = view(p, it.operands[0]) else { return false };
     let (value, ty) = (Typed(it.operands[1], Level::Argument), p.type_of(it.operands[1]));
     p.line();
@@ -49,7 +49,7 @@ pub(super) fn store(p: &mut Hlsls, it: Node) -> bool {
     true
 }
 
-pub(super) fn length(p: &mut Hlsls, it: Node) {
+pub(super) fn length(p: &mut Printer, it: Node) {
     let buffer = it.operands[0];
     let is_ordered = polyshade_passes::root_of(p.code, buffer).as_global().is_some_and(|id| types::is_ordered(p, id));
     let name = types::byte_buffer(p.pointer_of(buffer).access, is_ordered);
@@ -61,7 +61,7 @@ pub(super) fn length(p: &mut Hlsls, it: Node) {
     emit!(p, function, '(', buffer, ')');
 }
 
-pub(super) fn atomic(p: &mut Hlsls, it: Node) {
+pub(super) fn atomic(p: &mut Printer, it: Node) {
     const NAMES: [&str; 11] =
         ["Or", "Exchange", "Exchange", "CompareExchange", "Add", "Add", "Min", "Max", "And", "Or", "Xor"];
     let (pointer, value) = (it.operands[0], it.operands.get(2).copied());

@@ -18,6 +18,7 @@ use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
 
+use crate::Language;
 use crate::prepare::{Features, Profile};
 use crate::print::{Dialect, Field, Label, Level, Node, Printer, Syntax, emit};
 use crate::{Options, ShaderModel};
@@ -79,47 +80,45 @@ pub(crate) fn profile(options: &Options) -> Profile {
     }
 }
 
-pub(crate) struct Hlsl {
-    model: ShaderModel,
-    /// The variable that holds a geometry shader's next vertex.
-    vertex: Option<Label>,
-}
+pub(crate) struct Hlsl;
 
-type Hlsls<'a> = Printer<'a, Hlsl>;
-
-impl Hlsl {
-    pub fn new(model: ShaderModel) -> Self {
-        Self { model, vertex: None }
+impl Printer<'_> {
+    fn shader_model(&self) -> ShaderModel {
+        let Language::Hlsl(model) = self.options.language else { unreachable!("HLSL is being printed") };
+        model
     }
 }
 
 /// Reports `what` unless the shader model is at least `model`.
-fn require(p: &mut Hlsls, model: ShaderModel, what: &str) {
-    if p.dialect.model < model {
+fn require(p: &mut Printer, model: ShaderModel, what: &str) {
+    if p.shader_model() < model {
         p.needs(what, format_args!("--shader-model {}", model.name()));
     }
 }
 
 impl Dialect for Hlsl {
-    const SYNTAX: Syntax = Syntax {
-        name: "HLSL",
-        is_wgsl: false,
-        vocabulary: &words::VOCABULARY,
-        spellings: &operations::SPELLINGS,
-        elements: "",
-        discard: "discard;",
-        discard_terminates: false,
-        has_precise: true,
-        has_untyped_integers: true,
-        avoids_lone_case: true,
-        refuses_undefined: true,
-        has_wide_switch: true,
-        names_files: true,
-        non_uniform: Some("NonUniformResourceIndex"),
-    };
-    const CONSTANT: &'static str = "static const ";
+    fn syntax(&self) -> &'static Syntax {
+        const SYNTAX: Syntax = Syntax {
+            name: "HLSL",
+            is_wgsl: false,
+            vocabulary: &words::VOCABULARY,
+            spellings: &operations::SPELLINGS,
+            constant: "static const ",
+            elements: "",
+            discard: "discard;",
+            discard_terminates: false,
+            has_precise: true,
+            has_untyped_integers: true,
+            avoids_lone_case: true,
+            refuses_undefined: true,
+            has_wide_switch: true,
+            names_files: true,
+            non_uniform: Some("NonUniformResourceIndex"),
+        };
+        &SYNTAX
+    }
 
-    fn is_threaded(space: Space) -> bool {
+    fn is_threaded(&self, space: Space) -> bool {
         space == Space::Input
     }
 
@@ -128,7 +127,7 @@ impl Dialect for Hlsl {
         op != Op::MatrixProduct && !is_logical
     }
 
-    fn is_statement(op: Op) -> bool {
+    fn is_statement(&self, op: Op) -> bool {
         (Op::AtomicLoad..=Op::AtomicXor).contains(&op)
     }
 
@@ -136,38 +135,37 @@ impl Dialect for Hlsl {
         matches!(op, Op::PackHalf2x16 | Op::UnpackHalf2x16 | Op::QueryLevel)
     }
 
-    fn ty(p: &mut Hlsls, ty: Type) {
+    fn ty(&self, p: &mut Printer, ty: Type) {
         types::ty(p, ty);
     }
 
-    fn declarator(p: &mut Hlsls, ty: Type, label: Label) {
+    fn declarator(&self, p: &mut Printer, ty: Type, label: Label) {
         emit!(p, p.module.types.innermost(ty), ' ', label);
         p.extents(ty);
     }
 
-    fn literal(p: &mut Hlsls, scalar: Scalar, lane: u64) {
+    fn literal(&self, p: &mut Printer, scalar: Scalar, lane: u64) {
         types::literal(p, scalar, lane);
     }
 
-    fn zero(p: &mut Hlsls, ty: Type) {
+    fn zero(&self, p: &mut Printer, ty: Type) {
         emit!(p, "((", ty, ")0)");
     }
 
-    fn open_aggregate(p: &mut Hlsls, _: Type, _: bool) -> &'static str {
+    fn open_aggregate(&self, p: &mut Printer, _: Type, _: bool) -> &'static str {
         emit!(p, '{');
         "}"
     }
 
-    #[inline]
-    fn expression(p: &mut Hlsls, it: Node, level: Level) -> bool {
+    fn expression(&self, p: &mut Printer, it: Node, level: Level) -> bool {
         operations::expression(p, it, level)
     }
 
-    fn statement(p: &mut Hlsls, it: Node) -> bool {
+    fn statement(&self, p: &mut Printer, it: Node) -> bool {
         operations::statement(p, it)
     }
 
-    fn field(p: &mut Hlsls, Field { member, gap, .. }: Field) {
+    fn field(&self, p: &mut Printer, Field { member, gap, .. }: Field) {
         if let Some((member, label)) = member {
             emit!(p, "    ");
             types::stored(p, member.ty, label);
@@ -176,24 +174,24 @@ impl Dialect for Hlsl {
         p.fill(gap, Type::of(Scalar::U16));
     }
 
-    fn reference(p: &mut Hlsls, pointer: Pointer, label: Label, _: Option<GlobalId>) {
+    fn reference(&self, p: &mut Printer, pointer: Pointer, label: Label, _: Option<GlobalId>) {
         emit!(p, "inout ");
-        Self::declarator(p, pointer.pointee, label);
+        self.declarator(p, pointer.pointee, label);
     }
 
-    fn entry_point(p: &mut Hlsls, index: usize, label: Label) {
+    fn entry_point(&self, p: &mut Printer, index: usize, label: Label) {
         entry::entry_point(p, index, label);
     }
 
-    fn global(p: &mut Hlsls, global: GlobalId) {
+    fn global(&self, p: &mut Printer, global: GlobalId) {
         types::global(p, global);
     }
 
-    fn declare_override(p: &mut Hlsls, _: &Override, _: Label) {
+    fn declare_override(&self, p: &mut Printer, _: &Override, _: Label) {
         p.lacks("overrides");
     }
 
-    fn hint(p: &mut Hlsls, region: Node) {
+    fn hint(&self, p: &mut Printer, region: Node) {
         let words = if region.op == Op::Loop { ["[unroll] ", "[loop] "] } else { ["[flatten] ", "[branch] "] };
         let wishes = [Flags::FLATTEN, Flags::KEEP].into_iter().zip(words);
         // `[unroll]` is an error where the count is not known, and only a wish in the source's language.
@@ -201,9 +199,9 @@ impl Dialect for Hlsl {
         emit!(p, granted.next().map(|(_, word)| word));
     }
 
-    fn begin(p: &mut Hlsls) {
+    fn begin(&self, p: &mut Printer) {
         entry::begin_geometry(p);
     }
 
-    fn header(_: &mut Hlsls) {}
+    fn header(&self, _: &mut Printer) {}
 }

@@ -2,7 +2,7 @@
 
 use polyshade_ir::{MemorySemantics, Op, Scalar, Scan, Scope, Synchronization};
 
-use super::{Hlsl, Hlsls, entry, memory, require, textures};
+use super::{Hlsl, Printer, entry, memory, require, textures};
 use crate::ShaderModel;
 use crate::print::{Dialect, Interlock, Level, Node, Spellings, Typed, emit};
 
@@ -29,8 +29,8 @@ pub(super) static SPELLINGS: Spellings = {
 };
 
 #[inline]
-pub(super) fn expression(p: &mut Hlsls, it: Node, level: Level) -> bool {
-    let is_legacy = p.dialect.model == ShaderModel::V5_1;
+pub(super) fn expression(p: &mut Printer, it: Node, level: Level) -> bool {
+    let is_legacy = p.shader_model() == ShaderModel::V5_1;
     match it.op {
         Op::Load => return memory::load(p, it),
         Op::ArrayLength => memory::length(p, it),
@@ -62,14 +62,14 @@ fn narrows_doubles(op: Op) -> bool {
 }
 
 /// Only a declaration can take a list of parts, so a function does it.
-fn construct(p: &mut Hlsls, it: Node) {
+fn construct(p: &mut Printer, it: Node) {
     if it.operands.is_empty() {
-        return Hlsl::zero(p, it.ty);
+        return Hlsl.zero(p, it.ty);
     }
     let function = p.helper("make", [it.ty; 2], |p, name| {
         let labels: Vec<_> = (0..it.operands.len()).map(|position| p.namer.verbatim(&format!("_{position}"))).collect();
         emit!(p, it.ty, ' ', name, '(');
-        p.list(it.operands.iter().zip(&labels), |p, (&part, &label)| Hlsl::declarator(p, p.type_of(part), label));
+        p.list(it.operands.iter().zip(&labels), |p, (&part, &label)| Hlsl.declarator(p, p.type_of(part), label));
         emit!(p, ") {\n    ", it.ty, " _0_whole = {");
         p.list(labels, |p, label| emit!(p, label));
         emit!(p, "};\n    return _0_whole;\n}\n");
@@ -91,7 +91,7 @@ pub(super) fn reinterpreter(scalar: Scalar) -> &'static str {
     }
 }
 
-fn bitcast(p: &mut Hlsls, it: Node) {
+fn bitcast(p: &mut Printer, it: Node) {
     let (value, from) = (it.operands[0], p.type_of(it.operands[0]));
     match (from.scalar(), it.ty.scalar()) {
         (Some(from), Some(to)) if from.is_integer() && to.is_integer() || from == to => emit!(p, it.ty),
@@ -113,7 +113,7 @@ fn bitcast(p: &mut Hlsls, it: Node) {
     emit!(p, '(', Typed(value, Level::Argument), ')');
 }
 
-fn wave(p: &mut Hlsls, it: Node, level: Level) {
+fn wave(p: &mut Printer, it: Node, level: Level) {
     require(p, ShaderModel::V6_0, "wave operations");
     let scan = it.operands.get(1).filter(|_| it.op >= Op::SubgroupAdd).map(|&scan| Scan::from_operand(scan));
     match (it.op, scan) {
@@ -135,20 +135,20 @@ fn wave(p: &mut Hlsls, it: Node, level: Level) {
     }
 }
 
-pub(super) fn statement(p: &mut Hlsls, it: Node) -> bool {
+pub(super) fn statement(p: &mut Printer, it: Node) -> bool {
     match it.op {
         Op::Store => return memory::store(p, it),
         Op::ControlBarrier | Op::MemoryBarrier => barrier(p, it),
         Op::EmitVertex | Op::EndPrimitive => entry::emit_vertex(p, it),
         // The resources are ordered throughout the shader.
         Op::Raw => return Interlock::of(p.module, it).is_some(),
-        op if Hlsl::is_statement(op) => memory::atomic(p, it),
+        op if Hlsl.is_statement(op) => memory::atomic(p, it),
         _ => return false,
     }
     true
 }
 
-fn barrier(p: &mut Hlsls, it: Node) {
+fn barrier(p: &mut Printer, it: Node) {
     let semantics = Synchronization::from_operand(it.operands[0]).semantics;
     let memory = match (
         semantics.intersects(MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY),

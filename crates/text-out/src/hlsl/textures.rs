@@ -2,11 +2,11 @@
 
 use polyshade_ir::{Dimension, Image, ImageClass, ImageOperands, Op, Scalar, Type, Value};
 
-use super::{Hlsls, require, types};
+use super::{Printer, require, types};
 use crate::ShaderModel;
 use crate::print::{Level, Node, emit};
 
-pub(super) fn operation(p: &mut Hlsls, it: Node) {
+pub(super) fn operation(p: &mut Printer, it: Node) {
     let (at, image) = (ImageOperands::from_operands(it.operands), p.image_of(it.operands[0]));
     let texture = (at.image, Level::Postfix);
     match it.op {
@@ -43,7 +43,7 @@ fn has_levels(image: Image) -> bool {
     !is_storage(image) && !image.multisampled && image.dimension != Dimension::Buffer
 }
 
-fn load(p: &mut Hlsls, at: ImageOperands, image: Image) {
+fn load(p: &mut Printer, at: ImageOperands, image: Image) {
     emit!(p, (at.image, Level::Postfix));
     if is_storage(image) {
         if image.multisampled {
@@ -71,13 +71,13 @@ fn load(p: &mut Hlsls, at: ImageOperands, image: Image) {
     emit!(p, ')');
 }
 
-fn open(p: &mut Hlsls, at: ImageOperands, method: [&str; 3]) {
+fn open(p: &mut Printer, at: ImageOperands, method: [&str; 3]) {
     emit!(p, (at.image, Level::Postfix), '.', method[0], method[1], method[2], '(', at.sampler, ", ");
     p.coordinate(Scalar::F32, &[at.coordinate, at.layer]);
     p.then(at.reference);
 }
 
-fn sample(p: &mut Hlsls, at: ImageOperands, image: Image) {
+fn sample(p: &mut Printer, at: ImageOperands, image: Image) {
     let compares = at.reference.is_some();
     let is_at_base = compares && (p.is_zero(at.level) || p.is_zero(at.ddx) && p.is_zero(at.ddy));
     let (kind, model) = match () {
@@ -105,7 +105,7 @@ fn sample(p: &mut Hlsls, at: ImageOperands, image: Image) {
     emit!(p, ')');
 }
 
-fn gather(p: &mut Hlsls, at: ImageOperands) {
+fn gather(p: &mut Printer, at: ImageOperands) {
     let component = p.module.integer(at.component).unwrap_or(0) as usize & 3;
     open(
         p,
@@ -121,7 +121,7 @@ fn gather(p: &mut Hlsls, at: ImageOperands) {
 }
 
 /// Asks through a function that gives the extents, then the layers, and in `w` the levels or samples.
-fn query(p: &mut Hlsls, it: Node, image: Image) {
+fn query(p: &mut Printer, it: Node, image: Image) {
     let (ty, extents) = (p.type_of(it.operands[0]), image.dimension.extents() as usize);
     let has_layers = image.arrayed || is_storage(image) && image.dimension == Dimension::Cube;
     let function = p.helper("dimensions", [ty; 2], |p, name| {

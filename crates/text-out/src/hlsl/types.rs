@@ -5,12 +5,12 @@ use polyshade_ir::{
 };
 use polyshade_passes::bindings::{Kind, Numbering};
 
-use super::{Hlsl, Hlsls, require};
+use super::{Hlsl, Printer, require};
 use crate::ShaderModel;
 use crate::print::{Dialect, Interlock, Label, emit};
 
 #[inline]
-fn scalar(p: &mut Hlsls, scalar: Scalar) -> &'static str {
+fn scalar(p: &mut Printer, scalar: Scalar) -> &'static str {
     let (name, model) = match scalar {
         Scalar::F32 => return "float",
         Scalar::I32 => return "int",
@@ -32,7 +32,7 @@ fn scalar(p: &mut Hlsls, scalar: Scalar) -> &'static str {
 }
 
 #[inline]
-pub(super) fn literal(p: &mut Hlsls, of: Scalar, lane: u64) {
+pub(super) fn literal(p: &mut Printer, of: Scalar, lane: u64) {
     match of {
         Scalar::Bool => emit!(p, if lane == 0 { "false" } else { "true" }),
         Scalar::I32 => emit!(p, lane),
@@ -49,7 +49,7 @@ pub(super) fn literal(p: &mut Hlsls, of: Scalar, lane: u64) {
     }
 }
 
-pub(super) fn ty(p: &mut Hlsls, ty: Type) {
+pub(super) fn ty(p: &mut Printer, ty: Type) {
     match p.module.types.kind(ty) {
         TypeKind::Void => emit!(p, "void"),
         TypeKind::Scalar(of) | TypeKind::Atomic(of) => emit!(p, scalar(p, of)),
@@ -59,7 +59,7 @@ pub(super) fn ty(p: &mut Hlsls, ty: Type) {
         TypeKind::Array(..) => {
             let name = p.helper("Array", [ty; 2], |p, name| {
                 emit!(p, "typedef ");
-                Hlsl::declarator(p, ty, name);
+                Hlsl.declarator(p, ty, name);
                 emit!(p, ";\n");
             });
             emit!(p, name);
@@ -82,7 +82,7 @@ pub(super) fn texel(image: Image) -> Type {
     Type::vector(image.scalar, if is_scalar { 1 } else { 4 })
 }
 
-fn texture(p: &mut Hlsls, image: Image, is_ordered: bool) {
+fn texture(p: &mut Printer, image: Image, is_ordered: bool) {
     let format = if let ImageClass::Storage(format, _) = image.class { Some(format) } else { None };
     let shape = match image.dimension {
         Dimension::D1 => "Texture1D",
@@ -110,9 +110,9 @@ fn texture(p: &mut Hlsls, image: Image, is_ordered: bool) {
 }
 
 /// A declarator for something that may lie in a constant buffer.
-pub(super) fn stored(p: &mut Hlsls, ty: Type, label: Label) {
+pub(super) fn stored(p: &mut Printer, ty: Type, label: Label) {
     emit!(p, p.module.types.innermost(ty).is_matrix().then_some("row_major "));
-    Hlsl::declarator(p, ty, label);
+    Hlsl.declarator(p, ty, label);
 }
 
 /// The type of a storage buffer.
@@ -124,11 +124,11 @@ pub(super) fn byte_buffer(access: Access, is_ordered: bool) -> &'static str {
     }
 }
 
-pub(super) fn is_ordered(p: &Hlsls, id: GlobalId) -> bool {
+pub(super) fn is_ordered(p: &Printer, id: GlobalId) -> bool {
     p.module.globals[id].attributes.qualifiers.contains(Qualifiers::RASTERIZER_ORDERED) || Interlock::is_used(p.module)
 }
 
-pub(super) fn global(p: &mut Hlsls, id: GlobalId) {
+pub(super) fn global(p: &mut Printer, id: GlobalId) {
     let (global, pointer, label) = (&p.module.globals[id], p.module.pointer_of(id), p.global_label(id));
     let (ty, innermost) = (pointer.pointee, p.module.types.innermost(pointer.pointee));
     let Some((kind, _)) = Kind::of(p.module, id) else {
@@ -138,13 +138,13 @@ pub(super) fn global(p: &mut Hlsls, id: GlobalId) {
             Space::Workgroup => emit!(p, "groupshared "),
             _ => p.lacks("address space for this"),
         }
-        Hlsl::declarator(p, ty, label);
+        Hlsl.declarator(p, ty, label);
         if pointer.space == Space::Private && !p.is_zero(global.initializer) {
             p.initializer(global.initializer);
         }
         return emit!(p, ";\n");
     };
-    let register = |p: &mut Hlsls| {
+    let register = |p: &mut Printer| {
         if let Some(slot) = global.binding {
             emit!(p, " : register(", Numbering::Direct3d.table(kind), slot.binding, ", space", slot.set, ')');
         }

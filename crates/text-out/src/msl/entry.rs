@@ -1,6 +1,6 @@
 //! MSL's entry points, which take every resource as a parameter and own the private and workgroup variables.
 
-use polyshade_base::HashSet;
+use polyshade_base::{HashSet, Order};
 use polyshade_ir::{
     Attributes, BuiltIn, EntryPoint, ExecutionMode, GlobalId, Length, Pointer, Qualifiers, Space, Stage, Type,
     TypeKind, Types,
@@ -8,11 +8,11 @@ use polyshade_ir::{
 use polyshade_passes::bindings::{Kind, Numbering};
 use polyshade_passes::interface::Varying;
 
-use super::{Msls, interpolants, require, types};
+use super::{Printer, interpolants, require, types};
 use crate::MslVersion::*;
 use crate::print::{Interlock, Label, emit, has_mode};
 
-pub(super) fn entry_point(p: &mut Msls, index: usize, label: Label) {
+pub(super) fn entry_point(p: &mut Printer, index: usize, label: Label) {
     let (entry, interface) = (&p.module.entry_points[index], &p.prepared.interfaces[index]);
     let is_built_in = |input: &Varying| p.module.globals[input.global].attributes.built_in.is_some();
     let (built_ins, located): (Vec<_>, Vec<_>) = interface.inputs.iter().copied().partition(is_built_in);
@@ -32,7 +32,7 @@ pub(super) fn entry_point(p: &mut Msls, index: usize, label: Label) {
     built_in_parameters(p, entry, &built_ins);
     let (resources, variables): (Vec<_>, Vec<_>) =
         globals.into_iter().partition(|&id| Kind::of(p.module, id).is_some());
-    if p.dialect.options.argument_buffers {
+    if p.msl_options().argument_buffers {
         argument_buffers(p, label, &resources, &mut body);
     } else {
         resources.into_iter().for_each(|id| resource(p, id, &mut body));
@@ -49,7 +49,7 @@ pub(super) fn entry_point(p: &mut Msls, index: usize, label: Label) {
     }
 }
 
-fn built_in_parameters(p: &mut Msls, entry: &EntryPoint, inputs: &[Varying]) {
+fn built_in_parameters(p: &mut Printer, entry: &EntryPoint, inputs: &[Varying]) {
     let (mut sample, mut position) = (None, None);
     for &input in inputs {
         let (attributes, ty) = p.visit(input);
@@ -76,7 +76,7 @@ fn built_in_parameters(p: &mut Msls, entry: &EntryPoint, inputs: &[Varying]) {
     p.set_path(position, |p| emit!(p, "get_sample_position(", sample, ')'));
 }
 
-fn keyword(p: &mut Msls, entry: &EntryPoint) {
+fn keyword(p: &mut Printer, entry: &EntryPoint) {
     let extents = entry.workgroup_size.map(|size| size.map(|extent| p.module.integer(extent)));
     if let Some([Some(x), Some(y), Some(z)]) = extents {
         emit!(p, "[[max_total_threads_per_threadgroup(", x.saturating_mul(y).saturating_mul(z) as u64, ")]]\n");
@@ -93,7 +93,7 @@ fn keyword(p: &mut Msls, entry: &EntryPoint) {
     }
 }
 
-fn variable(p: &mut Msls, id: GlobalId) {
+fn variable(p: &mut Printer, id: GlobalId) {
     let (pointer, global) = (p.module.pointer_of(id), &p.module.globals[id]);
     let space = types::space(p, pointer);
     if pointer.space == Space::Workgroup && holds_matrix(&p.module.types, pointer.pointee) {
@@ -119,7 +119,7 @@ fn holds_matrix(types: &Types, ty: Type) -> bool {
 }
 
 /// The attributes of the resource `id`, whose slot is numbered by `table`.
-fn slot(p: &mut Msls, id: GlobalId, table: &str, offset: u32) {
+fn slot(p: &mut Printer, id: GlobalId, table: &str, offset: u32) {
     let global = &p.module.globals[id];
     emit!(p, " [[", table, '(', global.binding.map_or(0, |slot| slot.binding) + offset, ')');
     let is_writable = matches!(Kind::of(p.module, id), Some((Kind::StorageBuffer | Kind::StorageTexture, _)));
@@ -129,7 +129,7 @@ fn slot(p: &mut Msls, id: GlobalId, table: &str, offset: u32) {
 }
 
 /// The parameters for the resource `id`. An array of buffers takes one for each, which `body` gathers.
-fn resource(p: &mut Msls, id: GlobalId, body: &mut String) {
+fn resource(p: &mut Printer, id: GlobalId, body: &mut String) {
     let (pointer, label) = (p.module.pointer_of(id), p.global_label(id));
     let table = Kind::of(p.module, id).map_or("", |(kind, _)| Numbering::Metal.table(kind));
     p.span = p.module.globals[id].span;
@@ -158,10 +158,10 @@ fn resource(p: &mut Msls, id: GlobalId, body: &mut String) {
 }
 
 /// A parameter for each set, at the buffer index of its number. `body` gives the resources their own names.
-fn argument_buffers(p: &mut Msls, entry: Label, resources: &[GlobalId], body: &mut String) {
+fn argument_buffers(p: &mut Printer, entry: Label, resources: &[GlobalId], body: &mut String) {
     let (module, mut resources) = (p.module, resources.to_vec());
     let set_of = |&id: &GlobalId| module.globals[id].binding.map_or(0, |slot| slot.set);
-    resources.sort_by_key(|&id| module.globals[id].binding);
+    resources.order_by_key(|&id| module.globals[id].binding);
     for members in resources.chunk_by(|a, b| set_of(a) == set_of(b)) {
         let set = set_of(&members[0]);
         let (ty, name) = (p.struct_for(entry, &format!("set{set}")), p.namer.fresh_local(&format!("set{set}")));
@@ -195,7 +195,7 @@ fn is_clipping(attributes: &Attributes) -> bool {
 
 /// Declares the struct of `varyings`, unless there are none. Returns its label and those of its members.
 fn declare(
-    p: &mut Msls,
+    p: &mut Printer,
     entry: &EntryPoint,
     stem: Label,
     varyings: &[Varying],
@@ -227,7 +227,7 @@ fn declare(
     Some((name, members))
 }
 
-fn set_paths(p: &mut Msls, variable: Label, varyings: &[Varying], members: &[Label]) {
+fn set_paths(p: &mut Printer, variable: Label, varyings: &[Varying], members: &[Label]) {
     for (varying, &member) in varyings.iter().zip(members) {
         p.set_path(varying.global, |p| match is_clipping(&p.module.globals[varying.global].attributes) {
             true => emit!(p, variable, "._0_clip[", varying.element, ']'),
@@ -239,7 +239,7 @@ fn set_paths(p: &mut Msls, variable: Label, varyings: &[Varying], members: &[Lab
     }
 }
 
-fn attribute(p: &mut Msls, entry: &EntryPoint, varying: Varying, attributes: &Attributes, space: Space) {
+fn attribute(p: &mut Printer, entry: &EntryPoint, varying: Varying, attributes: &Attributes, space: Space) {
     let (location, component) = (attributes.location.unwrap_or(0), attributes.component.filter(|&it| it > 0));
     if attributes.qualifiers.contains(Qualifiers::PER_VERTEX) {
         p.lacks("inputs for each vertex of a primitive");
@@ -257,7 +257,7 @@ fn attribute(p: &mut Msls, entry: &EntryPoint, varying: Varying, attributes: &At
         }
         _ => emit!(p, "user(locn", location, component.map(|_| '_'), component, ')'),
     }
-    let is_pulled = p.dialect.interpolants.contains_key(&varying.global);
+    let is_pulled = p.notes.interpolants.contains_key(&varying.global);
     let qualifiers =
         if space == Space::Input && !is_pulled { p.interpolation(varying, entry.stage) } else { Qualifiers::empty() };
     if qualifiers.contains(Qualifiers::FLAT) {
@@ -272,7 +272,7 @@ fn attribute(p: &mut Msls, entry: &EntryPoint, varying: Varying, attributes: &At
     emit!(p, is_invariant.then_some(", invariant"), "]]");
 }
 
-fn spelling(p: &mut Msls, entry: &EntryPoint, built_in: BuiltIn) -> Option<&'static str> {
+fn spelling(p: &mut Printer, entry: &EntryPoint, built_in: BuiltIn) -> Option<&'static str> {
     use BuiltIn::*;
     match built_in {
         PrimitiveId | BaryCoordKHR | BaryCoordNoPerspKHR => require(p, V2_2, V2_3, "such built-in value"),

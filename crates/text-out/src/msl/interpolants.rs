@@ -3,11 +3,11 @@
 use polyshade_ir::{GlobalId, Op, Qualifiers, Scalar, Space, Type};
 use polyshade_passes::root_of;
 
-use super::{Msls, require};
+use super::{Printer, require};
 use crate::MslVersion::V2_3;
 use crate::print::{Level, Node, emit};
 
-pub(super) fn find(p: &mut Msls) {
+pub(super) fn find(p: &mut Printer) {
     let entry_points = p.module.entry_points.iter().filter(|_| p.prepared.is_convergent);
     for code in entry_points.map(|entry| &p.module.functions[entry.function].code) {
         for it in code
@@ -18,14 +18,14 @@ pub(super) fn find(p: &mut Msls) {
             let input = root_of(code, code.operands(it)[0])
                 .as_global()
                 .filter(|&id| p.module.pointer_of(id).space == Space::Input);
-            p.dialect.interpolants.extend(input.map(|input| (input, String::new())));
+            p.notes.interpolants.extend(input.map(|input| (input, String::new())));
         }
     }
 }
 
 /// The type of the member for `varying`, whose values are `ty`.
-pub(super) fn ty(p: &mut Msls, varying: GlobalId, ty: Type) {
-    if !p.dialect.interpolants.contains_key(&varying) {
+pub(super) fn ty(p: &mut Printer, varying: GlobalId, ty: Type) {
+    if !p.notes.interpolants.contains_key(&varying) {
         return emit!(p, ty);
     }
     require(p, V2_3, V2_3, "interpolation functions");
@@ -34,8 +34,8 @@ pub(super) fn ty(p: &mut Msls, varying: GlobalId, ty: Type) {
 }
 
 /// Makes the text so far, which is the member for `varying`, give its value.
-pub(super) fn read(p: &mut Msls, varying: GlobalId) {
-    let Some(member) = p.dialect.interpolants.get_mut(&varying) else { return };
+pub(super) fn read(p: &mut Printer, varying: GlobalId) {
+    let Some(member) = p.notes.interpolants.get_mut(&varying) else { return };
     member.clone_from(&p.out);
     let qualifiers = p.module.globals[varying].attributes.qualifiers;
     if qualifiers.contains(Qualifiers::SAMPLE) {
@@ -51,10 +51,10 @@ pub(super) fn read(p: &mut Msls, varying: GlobalId) {
     );
 }
 
-pub(super) fn pull(p: &mut Msls, it: Node) {
+pub(super) fn pull(p: &mut Printer, it: Node) {
     let input = root_of(p.code, it.operands[0]).as_global();
     let Some(member) =
-        input.and_then(|input| p.dialect.interpolants.get(&input)).filter(|member| !member.is_empty()).cloned()
+        input.and_then(|input| p.notes.interpolants.get(&input)).filter(|member| !member.is_empty()).cloned()
     else {
         return p.fail(
             "polyshade writes interpolation functions as MSL only in an entry point, on a scalar or vector input",

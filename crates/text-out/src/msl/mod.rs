@@ -10,7 +10,6 @@ mod textures;
 mod types;
 mod words;
 
-use polyshade_base::HashMap;
 use polyshade_ir::{
     BuiltIn, Dimension, GlobalId, Image, ImageClass, Op, Override, Pointer, Scalar, Space, Type, TypeKind, Value,
 };
@@ -21,6 +20,7 @@ use polyshade_passes::interface::BuiltIns;
 use polyshade_passes::local::{Expansions, When};
 use polyshade_passes::memory::{Packing, reshape};
 
+use crate::Language;
 use crate::prepare::{Features, Profile};
 use crate::print::{Dialect, Field, Label, Level, Node, Printer, Syntax, emit};
 use crate::{MslOptions, MslVersion, Options};
@@ -75,49 +75,57 @@ pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
 }
 
 pub(crate) struct Msl {
-    options: MslOptions,
     /// Whether the texels of some cube are addressed, whose coordinate is mentioned twice.
     has_cube_texels: bool,
-    /// The inputs that the shader interpolates itself, each with its spelling in the current entry point.
-    interpolants: HashMap<GlobalId, String>,
 }
 
-type Msls<'a> = Printer<'a, Msl>;
-
 impl Msl {
-    pub fn new(options: MslOptions) -> Self {
-        Self { options, has_cube_texels: false, interpolants: HashMap::default() }
+    pub fn new(module: &polyshade_ir::Module) -> Self {
+        let is_cube = |kind| {
+            matches!(kind, TypeKind::Image(Image { dimension: Dimension::Cube, class: ImageClass::Storage(..), .. }))
+        };
+        Self { has_cube_texels: module.types.declared().any(|ty| is_cube(module.types.kind(ty))) }
+    }
+}
+
+impl Printer<'_> {
+    fn msl_options(&self) -> MslOptions {
+        let Language::Msl(options) = self.options.language else { unreachable!("MSL is being printed") };
+        options
     }
 }
 
 /// Reports `what` unless the version is at least `macos`, or for iOS, `ios`.
-fn require(p: &mut Msls, macos: MslVersion, ios: MslVersion, what: &str) {
-    let least = if p.dialect.options.is_ios { ios } else { macos };
-    if p.dialect.options.version < least {
+fn require(p: &mut Printer, macos: MslVersion, ios: MslVersion, what: &str) {
+    let least = if p.msl_options().is_ios { ios } else { macos };
+    if p.msl_options().version < least {
         p.needs(what, format_args!("--msl-version {}", least.name()));
     }
 }
 
 impl Dialect for Msl {
-    const SYNTAX: Syntax = Syntax {
-        name: "MSL",
-        is_wgsl: false,
-        vocabulary: &words::VOCABULARY,
-        spellings: &operations::SPELLINGS,
-        elements: ".at",
-        discard: "discard_fragment();",
-        discard_terminates: false,
-        has_precise: false,
-        has_untyped_integers: false,
-        avoids_lone_case: false,
-        refuses_undefined: false,
-        has_wide_switch: true,
-        names_files: true,
-        non_uniform: None,
-    };
-    const CONSTANT: &'static str = "constant ";
+    fn syntax(&self) -> &'static Syntax {
+        const SYNTAX: Syntax = Syntax {
+            name: "MSL",
+            is_wgsl: false,
+            vocabulary: &words::VOCABULARY,
+            spellings: &operations::SPELLINGS,
+            constant: "constant ",
+            elements: ".at",
+            discard: "discard_fragment();",
+            discard_terminates: false,
+            has_precise: false,
+            has_untyped_integers: false,
+            avoids_lone_case: false,
+            refuses_undefined: false,
+            has_wide_switch: true,
+            names_files: true,
+            non_uniform: None,
+        };
+        &SYNTAX
+    }
 
-    fn is_threaded(space: Space) -> bool {
+    fn is_threaded(&self, space: Space) -> bool {
         space != Space::Output
     }
 
@@ -125,7 +133,7 @@ impl Dialect for Msl {
         op != Op::Rem || !ty.scalar().is_some_and(Scalar::is_float)
     }
 
-    fn is_statement(_: Op) -> bool {
+    fn is_statement(&self, _: Op) -> bool {
         false
     }
 
@@ -134,57 +142,56 @@ impl Dialect for Msl {
             || self.has_cube_texels && (Op::ImageLoad..=Op::TexelPointer).contains(&op)
     }
 
-    fn ty(p: &mut Msls, ty: Type) {
+    fn ty(&self, p: &mut Printer, ty: Type) {
         types::ty(p, ty, polyshade_ir::Layout::NONE);
     }
 
-    fn declarator(p: &mut Msls, ty: Type, label: Label) {
+    fn declarator(&self, p: &mut Printer, ty: Type, label: Label) {
         emit!(p, ty, ' ', label);
     }
 
-    fn literal(p: &mut Msls, scalar: Scalar, lane: u64) {
+    fn literal(&self, p: &mut Printer, scalar: Scalar, lane: u64) {
         types::literal(p, scalar, lane);
     }
 
-    fn zero(p: &mut Msls, ty: Type) {
+    fn zero(&self, p: &mut Printer, ty: Type) {
         emit!(p, ty, "{}");
     }
 
-    fn open_aggregate(p: &mut Msls, ty: Type, _: bool) -> &'static str {
+    fn open_aggregate(&self, p: &mut Printer, ty: Type, _: bool) -> &'static str {
         let is_array = p.module.types.as_struct(ty).is_none();
         emit!(p, ty, if is_array { "{{" } else { "{" });
         if is_array { "}}" } else { "}" }
     }
 
-    #[inline]
-    fn expression(p: &mut Msls, it: Node, level: Level) -> bool {
+    fn expression(&self, p: &mut Printer, it: Node, level: Level) -> bool {
         operations::expression(p, it, level)
     }
 
-    fn statement(p: &mut Msls, it: Node) -> bool {
+    fn statement(&self, p: &mut Printer, it: Node) -> bool {
         operations::statement(p, it)
     }
 
-    fn target(p: &mut Msls, pointer: Value) -> bool {
+    fn target(&self, p: &mut Printer, pointer: Value) -> bool {
         operations::dereference(p, pointer)
     }
 
-    fn field(p: &mut Msls, field: Field) {
+    fn field(&self, p: &mut Printer, field: Field) {
         types::field(p, field);
     }
 
-    fn reference(p: &mut Msls, pointer: Pointer, label: Label, _: Option<GlobalId>) {
+    fn reference(&self, p: &mut Printer, pointer: Pointer, label: Label, _: Option<GlobalId>) {
         types::reference(p, pointer, false);
         emit!(p, ' ', label);
     }
 
-    fn entry_point(p: &mut Msls, index: usize, label: Label) {
+    fn entry_point(&self, p: &mut Printer, index: usize, label: Label) {
         entry::entry_point(p, index, label);
     }
 
-    fn global(_: &mut Msls, _: GlobalId) {}
+    fn global(&self, _: &mut Printer, _: GlobalId) {}
 
-    fn declare_override(p: &mut Msls, declaration: &Override, label: Label) {
+    fn declare_override(&self, p: &mut Printer, declaration: &Override, label: Label) {
         let (given, ty) = (p.struct_for(label, "given"), declaration.ty);
         emit!(p, "constant ", ty, ' ', given, " [[function_constant(", declaration.id, ")]];\n");
         emit!(p, "constant ", ty, ' ', label, " = ");
@@ -194,15 +201,11 @@ impl Dialect for Msl {
         emit!(p, given, ";\n");
     }
 
-    fn begin(p: &mut Msls) {
-        let is_cube = |kind| {
-            matches!(kind, TypeKind::Image(Image { dimension: Dimension::Cube, class: ImageClass::Storage(..), .. }))
-        };
-        p.dialect.has_cube_texels = p.module.types.declared().any(|ty| is_cube(p.module.types.kind(ty)));
+    fn begin(&self, p: &mut Printer) {
         interpolants::find(p);
     }
 
-    fn header(p: &mut Msls) {
+    fn header(&self, p: &mut Printer) {
         emit!(p, "#include <metal_stdlib>\nusing namespace metal;\n");
     }
 }

@@ -4,9 +4,9 @@ use polyshade_ir::{
     Flags, Layout, MemorySemantics, Op, Scalar, Scan, Scope, Space, Synchronization, Type, TypeKind, Value,
 };
 
-use super::{Msl, Msls, interpolants, require, textures, types};
+use super::{Printer, interpolants, require, textures, types};
 use crate::MslVersion::*;
-use crate::print::{Dialect, Interlock, Level, Node, Spellings, emit};
+use crate::print::{Interlock, Level, Node, Spellings, emit};
 
 #[rustfmt::skip]
 pub(super) static SPELLINGS: Spellings = {
@@ -35,12 +35,12 @@ pub(super) static SPELLINGS: Spellings = {
 };
 
 #[inline]
-pub(super) fn expression(p: &mut Msls, it: Node, level: Level) -> bool {
+pub(super) fn expression(p: &mut Printer, it: Node, level: Level) -> bool {
     match it.op {
         Op::Load => return load(p, it),
         Op::Access => return buffer_element(p, it),
         Op::Construct if !it.ty.is_numeric() => {
-            let close = Msl::open_aggregate(p, it.ty, true);
+            let close = p.dialect.open_aggregate(p, it.ty, true);
             p.list(it.operands, |p, &part| emit!(p, part));
             emit!(p, close);
         }
@@ -78,7 +78,7 @@ fn is_promoted(ty: Type) -> bool {
 }
 
 /// Metal's fast math may fuse and reorder any arithmetic that it can see into.
-fn precise(p: &mut Msls, it: Node) {
+fn precise(p: &mut Printer, it: Node) {
     let (name, symbol) = match it.op {
         Op::Add => ("precise_add", '+'),
         Op::Sub => ("precise_sub", '-'),
@@ -97,7 +97,7 @@ fn precise(p: &mut Msls, it: Node) {
     emit!(p, function, '(', it.operands[0], ", ", it.operands[1], ')');
 }
 
-fn load(p: &mut Msls, it: Node) -> bool {
+fn load(p: &mut Printer, it: Node) -> bool {
     let source = p.pointer_of(it.operands[0]);
     let is_packed = it.ty.is_vector() && (source.layout != Layout::NONE || source.space == Space::Physical);
     if !is_packed {
@@ -112,7 +112,7 @@ fn load(p: &mut Msls, it: Node) -> bool {
 }
 
 /// Prints what `pointer` points to, if it is an address.
-pub(super) fn dereference(p: &mut Msls, pointer: Value) -> bool {
+pub(super) fn dereference(p: &mut Printer, pointer: Value) -> bool {
     let target = p.pointer_of(pointer);
     if target.space != Space::Physical {
         return false;
@@ -124,7 +124,7 @@ pub(super) fn dereference(p: &mut Msls, pointer: Value) -> bool {
 }
 
 /// Prints `it` if it picks one of an array of buffers, which holds pointers.
-fn buffer_element(p: &mut Msls, it: Node) -> bool {
+fn buffer_element(p: &mut Printer, it: Node) -> bool {
     let buffers = p.pointer_of(it.operands[0]).pointee;
     let TypeKind::BufferArray(buffer, _) = p.module.types.kind(buffers) else { return false };
     let is_dereferenced = !types::is_pointed_to(p, buffer);
@@ -135,7 +135,7 @@ fn buffer_element(p: &mut Msls, it: Node) -> bool {
     true
 }
 
-fn atomic(p: &mut Msls, it: Node) {
+fn atomic(p: &mut Printer, it: Node) {
     const NAMES: [&str; 11] = [
         "load",
         "store",
@@ -199,12 +199,12 @@ fn atomic(p: &mut Msls, it: Node) {
     emit!(p, (it.op != Op::AtomicCompareExchange).then_some(", memory_order_relaxed"), ')');
 }
 
-fn is_vector_at(p: &Msls, base: Value, indices: &[Value]) -> bool {
+fn is_vector_at(p: &Printer, base: Value, indices: &[Value]) -> bool {
     let step = |ty, &index: &Value| p.module.types.part(ty, p.module.integer(index).unwrap_or(0) as usize);
     indices.iter().try_fold(p.pointer_of(base).pointee, step).is_some_and(Type::is_vector)
 }
 
-fn simd(p: &mut Msls, it: Node, level: Level) {
+fn simd(p: &mut Printer, it: Node, level: Level) {
     require(p, V2_1, if it.op >= Op::QuadBroadcast { V2_1 } else { V2_3 }, "subgroup operations");
     if it.ty.scalar().is_some_and(|scalar| scalar.bytes() == 8) {
         p.lacks("subgroup operations on 64-bit types");
@@ -228,7 +228,7 @@ fn simd(p: &mut Msls, it: Node, level: Level) {
     }
 }
 
-pub(super) fn statement(p: &mut Msls, it: Node) -> bool {
+pub(super) fn statement(p: &mut Printer, it: Node) -> bool {
     match it.op {
         Op::ControlBarrier | Op::MemoryBarrier => barrier(p, it),
         Op::ImageStore => textures::store(p, it),
@@ -239,7 +239,7 @@ pub(super) fn statement(p: &mut Msls, it: Node) -> bool {
     true
 }
 
-fn barrier(p: &mut Msls, it: Node) {
+fn barrier(p: &mut Printer, it: Node) {
     let Synchronization { scope, semantics } = Synchronization::from_operand(it.operands[0]);
     let kinds = [
         (MemorySemantics::UNIFORM_MEMORY, "mem_flags::mem_device"),

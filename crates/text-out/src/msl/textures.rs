@@ -2,11 +2,11 @@
 
 use polyshade_ir::{Access, Dimension, Image, ImageClass, ImageOperands, Op, Scalar, Type, Value};
 
-use super::{Msls, require};
+use super::{Printer, require};
 use crate::MslVersion::*;
 use crate::print::{Level, Node, emit};
 
-pub(super) fn operation(p: &mut Msls, it: Node) {
+pub(super) fn operation(p: &mut Printer, it: Node) {
     let (image, texture) = (p.image_of(it.operands[0]), (it.operands[0], Level::Postfix));
     match it.op {
         Op::ImageSize => return size(p, it, image),
@@ -43,14 +43,14 @@ fn has_levels(image: Image) -> bool {
     !image.multisampled && !matches!(image.dimension, Dimension::D1 | Dimension::Buffer)
 }
 
-fn unsigned(p: &mut Msls, value: Value) {
+fn unsigned(p: &mut Printer, value: Value) {
     if value.is_some() {
         p.separate();
         p.converted(value, Scalar::U32);
     }
 }
 
-fn address(p: &mut Msls, at: ImageOperands, image: Image) {
+fn address(p: &mut Printer, at: ImageOperands, image: Image) {
     if image.dimension == Dimension::Cube {
         let position = (at.coordinate, Level::Postfix);
         p.separate();
@@ -71,7 +71,7 @@ fn address(p: &mut Msls, at: ImageOperands, image: Image) {
     unsigned(p, at.layer);
 }
 
-pub(super) fn store(p: &mut Msls, it: Node) {
+pub(super) fn store(p: &mut Printer, it: Node) {
     let (at, image) = (ImageOperands::from_operands(it.operands), p.image_of(it.operands[0]));
     p.line();
     emit!(p, (at.image, Level::Postfix), ".write(", at.texel);
@@ -84,7 +84,7 @@ pub(super) fn store(p: &mut Msls, it: Node) {
     }
 }
 
-pub(super) fn atomic(p: &mut Msls, it: Node, name: &str) {
+pub(super) fn atomic(p: &mut Printer, it: Node, name: &str) {
     require(p, V3_1, V3_1, "atomic operations on textures");
     let mut pointer = it.operands[0];
     while let Some((_, &[inner])) = p.code.definition(pointer) {
@@ -110,7 +110,7 @@ pub(super) fn atomic(p: &mut Msls, it: Node, name: &str) {
     emit!(p, ')', (it.ty != Type::VOID && image.scalar.bytes() == 4).then_some(".x"));
 }
 
-fn open(p: &mut Msls, verb: &str, at: ImageOperands) {
+fn open(p: &mut Printer, verb: &str, at: ImageOperands) {
     emit!(
         p,
         (at.image, Level::Postfix),
@@ -133,7 +133,7 @@ fn open(p: &mut Msls, verb: &str, at: ImageOperands) {
     p.then(at.reference);
 }
 
-fn sample(p: &mut Msls, at: ImageOperands, image: Image) {
+fn sample(p: &mut Printer, at: ImageOperands, image: Image) {
     open(p, "sample", at);
     if image.dimension == Dimension::D1 {
         return if at.offset.is_some() {
@@ -164,7 +164,7 @@ fn sample(p: &mut Msls, at: ImageOperands, image: Image) {
     p.then(at.offset);
 }
 
-fn gather(p: &mut Msls, at: ImageOperands, image: Image) {
+fn gather(p: &mut Printer, at: ImageOperands, image: Image) {
     open(p, "gather", at);
     p.then(at.offset);
     if let (ImageClass::Sampled | ImageClass::External, Some(component @ 1..4)) =
@@ -175,7 +175,7 @@ fn gather(p: &mut Msls, at: ImageOperands, image: Image) {
     }
 }
 
-fn size(p: &mut Msls, it: Node, image: Image) {
+fn size(p: &mut Printer, it: Node, image: Image) {
     let level = it.operands.get(1).copied().filter(|_| has_levels(image)).unwrap_or_default();
     emit!(p, it.ty, '(');
     p.list(&["width", "height", "depth"][..it.ty.rows() as usize], |p, &extent| {

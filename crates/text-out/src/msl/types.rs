@@ -4,12 +4,12 @@ use polyshade_ir::{
     Access, Dimension, Image, ImageClass, Layout, LayoutKind, Length, Pointer, Scalar, Space, Type, TypeKind,
 };
 
-use super::{Msls, require};
+use super::{Printer, require};
 use crate::MslVersion;
 use crate::print::{Field, emit};
 
 #[inline]
-fn scalar(p: &mut Msls, scalar: Scalar) -> &'static str {
+fn scalar(p: &mut Printer, scalar: Scalar) -> &'static str {
     match scalar {
         Scalar::F64 => p.lacks("type `double`"),
         Scalar::I64 | Scalar::U64 => require(p, MslVersion::V2_3, MslVersion::V2_3, "64-bit integers"),
@@ -20,7 +20,7 @@ fn scalar(p: &mut Msls, scalar: Scalar) -> &'static str {
 }
 
 #[inline]
-pub(super) fn literal(p: &mut Msls, of: Scalar, lane: u64) {
+pub(super) fn literal(p: &mut Printer, of: Scalar, lane: u64) {
     let name = scalar(p, of);
     match of {
         Scalar::Bool => emit!(p, if lane == 0 { "false" } else { "true" }),
@@ -37,12 +37,12 @@ pub(super) fn literal(p: &mut Msls, of: Scalar, lane: u64) {
     }
 }
 
-fn element_layout(p: &Msls, layout: Layout) -> Layout {
+fn element_layout(p: &Printer, layout: Layout) -> Layout {
     if let LayoutKind::Array { element, .. } = *p.module.layouts.kind(layout) { element } else { Layout::NONE }
 }
 
 /// `ty`, whose vectors are packed where `layout` says so.
-pub(super) fn ty(p: &mut Msls, ty: Type, layout: Layout) {
+pub(super) fn ty(p: &mut Printer, ty: Type, layout: Layout) {
     match p.module.types.kind(p.plain(ty)) {
         TypeKind::Void => emit!(p, "void"),
         TypeKind::Scalar(of) | TypeKind::Atomic(of) => emit!(p, scalar(p, of)),
@@ -67,7 +67,7 @@ pub(super) fn ty(p: &mut Msls, ty: Type, layout: Layout) {
     }
 }
 
-fn texture(p: &mut Msls, image: Image) {
+fn texture(p: &mut Printer, image: Image) {
     let is_depth = image.class == ImageClass::Depth;
     let shape = match image.dimension {
         Dimension::D1 if !is_depth => "1d",
@@ -95,7 +95,7 @@ fn texture(p: &mut Msls, image: Image) {
     emit!(p, '>');
 }
 
-pub(super) fn field(p: &mut Msls, Field { member, place: (_, layout), gap }: Field) {
+pub(super) fn field(p: &mut Printer, Field { member, place: (_, layout), gap }: Field) {
     if let Some((member, label)) = member {
         emit!(p, "    ");
         if let TypeKind::Array(element, Length::Runtime) = p.module.types.kind(member.ty) {
@@ -111,7 +111,7 @@ pub(super) fn field(p: &mut Msls, Field { member, place: (_, layout), gap }: Fie
     }
 }
 
-pub(super) fn space(p: &mut Msls, pointer: Pointer) -> &'static str {
+pub(super) fn space(p: &mut Printer, pointer: Pointer) -> &'static str {
     match pointer.space {
         Space::Function | Space::Private | Space::Input | Space::Output => "thread ",
         Space::Workgroup => "threadgroup ",
@@ -127,7 +127,7 @@ pub(super) fn space(p: &mut Msls, pointer: Pointer) -> &'static str {
 
 /// The type of a parameter for what `pointer` points to: a reference unless it `must_point`, or a handle.
 /// A runtime-sized array is a pointer to its first element, and an array of buffers is one of such pointers.
-pub(super) fn reference(p: &mut Msls, pointer: Pointer, must_point: bool) {
+pub(super) fn reference(p: &mut Printer, pointer: Pointer, must_point: bool) {
     match p.module.types.kind(pointer.pointee) {
         _ if pointer.space == Space::Handle => emit!(p, pointer.pointee),
         TypeKind::BufferArray(buffer, Length::Fixed(count)) => {
@@ -149,6 +149,6 @@ pub(super) fn reference(p: &mut Msls, pointer: Pointer, must_point: bool) {
 }
 
 /// Whether a parameter for a `pointee` is a pointer in any case.
-pub(super) fn is_pointed_to(p: &Msls, pointee: Type) -> bool {
+pub(super) fn is_pointed_to(p: &Printer, pointee: Type) -> bool {
     matches!(p.module.types.kind(pointee), TypeKind::Array(_, Length::Runtime))
 }

@@ -2,9 +2,9 @@
 
 use polyshade_ir::{Constant, ConstantKind, Scalar, Type};
 
-use super::{Dialect, Label, Level, Printer, emit};
+use super::{Label, Level, Printer, emit};
 
-impl<D: Dialect> Printer<'_, D> {
+impl Printer<'_> {
     pub(super) fn constant(&mut self, constant: Constant, level: Level) {
         let ty = self.module.constants.ty(constant);
         match (self.module.constants.kind(constant), ty.scalar()) {
@@ -13,7 +13,7 @@ impl<D: Dialect> Printer<'_, D> {
             (ConstantKind::Aggregate(_), _) if self.is_constant => self.aggregate(constant, true),
             (ConstantKind::Aggregate(_), _) => emit!(self, self.constant_label(constant)),
             // DXC cannot take a part of a cast.
-            (ConstantKind::Zero, _) if D::SYNTAX.refuses_undefined && level == Level::Postfix => {
+            (ConstantKind::Zero, _) if self.syntax.refuses_undefined && level == Level::Postfix => {
                 emit!(self, self.constant_label(constant))
             }
             _ => self.zero(ty, level),
@@ -25,7 +25,7 @@ impl<D: Dialect> Printer<'_, D> {
         match (self.plain(ty), self.plain(ty).scalar()) {
             (ty, Some(scalar)) if ty.is_scalar() => self.number(scalar, 0, level),
             (ty, Some(_)) => self.numbers(ty, &[0; 16][..ty.lanes()]),
-            _ => D::zero(self, ty),
+            _ => self.dialect.zero(self, ty),
         }
     }
 
@@ -33,7 +33,8 @@ impl<D: Dialect> Printer<'_, D> {
     pub fn number(&mut self, scalar: Scalar, lane: u64, level: Level) {
         let sign = 1 << (scalar.bits() - 1);
         if scalar.is_unsigned() || lane & sign == 0 {
-            return self.wrapped(level == Level::Postfix && scalar != Scalar::Bool, |p| D::literal(p, scalar, lane));
+            return self
+                .wrapped(level == Level::Postfix && scalar != Scalar::Bool, |p| p.dialect.literal(p, scalar, lane));
         }
         if scalar.is_signed() && scalar.bytes() < 4 {
             // In C++, negating it would make an `int` of it.
@@ -44,13 +45,13 @@ impl<D: Dialect> Printer<'_, D> {
             return self.wrapped(true, |p| {
                 p.number(scalar, lane + 1, Level::Sum);
                 emit!(p, " - ");
-                D::literal(p, scalar, 1);
+                p.dialect.literal(p, scalar, 1);
             });
         }
         let magnitude = if scalar.is_float() { lane ^ sign } else { scalar.lane_from_integer(-scalar.integer(lane)) };
         self.wrapped(level > Level::Unary, |p| {
             emit!(p, '-');
-            D::literal(p, scalar, magnitude);
+            p.dialect.literal(p, scalar, magnitude);
         });
     }
 
@@ -61,7 +62,7 @@ impl<D: Dialect> Printer<'_, D> {
             self.list(lanes.chunks(ty.rows() as usize), |p, column| p.numbers(ty.column(), column));
         } else {
             // HLSL's constructors take every component.
-            let is_splat = !D::SYNTAX.has_untyped_integers && lanes.iter().all(|&lane| lane == lanes[0]);
+            let is_splat = !self.syntax.has_untyped_integers && lanes.iter().all(|&lane| lane == lanes[0]);
             self.list(&lanes[..if is_splat { 1 } else { lanes.len() }], |p, &lane| {
                 p.number(scalar, lane, Level::Argument)
             });
@@ -83,7 +84,7 @@ impl<D: Dialect> Printer<'_, D> {
         let ConstantKind::Aggregate(parts) = self.module.constants.kind(constant) else {
             return self.constant(constant, Level::Argument);
         };
-        let close = D::open_aggregate(self, self.module.constants.ty(constant), is_outermost);
+        let close = self.dialect.open_aggregate(self, self.module.constants.ty(constant), is_outermost);
         let mut line_start = self.out.len();
         for (position, &part) in parts.iter().enumerate() {
             if self.out.len() - line_start > 80 {
@@ -104,11 +105,11 @@ impl<D: Dialect> Printer<'_, D> {
         let (label, ty) = (self.namer.fresh("table"), self.module.constants.ty(constant));
         self.constants.insert(constant, label);
         self.declare(|p| {
-            emit!(p, D::CONSTANT);
-            if D::SYNTAX.is_wgsl {
+            emit!(p, p.syntax.constant);
+            if self.syntax.is_wgsl {
                 emit!(p, label)
             } else {
-                D::declarator(p, ty, label)
+                p.dialect.declarator(p, ty, label)
             }
             p.initializer(constant.into());
             emit!(p, ";\n");

@@ -4,7 +4,7 @@ use polyshade_base::Handle;
 use polyshade_ir::{GlobalId, Layout, LayoutKind, Member, OverrideId, StructId, Type};
 use polyshade_passes::memory::Gap;
 
-use super::{Dialect, Label, Printer, emit};
+use super::{Label, Printer, emit};
 
 /// A member in the declaration of a struct.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub(crate) struct Field<'a> {
     pub gap: Option<Gap>,
 }
 
-impl<'a, D: Dialect> Printer<'a, D> {
+impl<'a> Printer<'a> {
     /// Adds what `print` appends to the declarations, after anything that it needs itself.
     pub fn declare(&mut self, print: impl FnOnce(&mut Self)) {
         let was_constant = std::mem::take(&mut self.is_constant);
@@ -56,7 +56,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
         self.namer.start_struct();
         let (types, members) = (&self.module.types, &self.module.types.structs[id].members);
         for inner in
-            members.iter().filter(|_| !D::SYNTAX.is_wgsl).filter_map(|it| types.as_struct(types.innermost(it.ty)))
+            members.iter().filter(|_| !self.syntax.is_wgsl).filter_map(|it| types.as_struct(types.innermost(it.ty)))
         {
             self.namer.withhold(inner.name);
         }
@@ -76,7 +76,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
         self.declare(|p| {
             emit!(p, "struct ", label, " {\n");
             p.fields(id, ty);
-            emit!(p, if D::SYNTAX.is_wgsl { "}\n" } else { "};\n" });
+            emit!(p, if self.syntax.is_wgsl { "}\n" } else { "};\n" });
         });
         label
     }
@@ -89,7 +89,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
         let mut gaps = gaps.iter().copied().peekable();
         let empty = members.is_empty().then_some(Gap { before: 0, start: 0, end: 4 });
         if let Some(gap) = gaps.next_if(|gap| gap.before == 0).map(|gap| Gap { start: 0, ..gap }).or(empty) {
-            D::field(self, Field { member: None, place: (0, Layout::NONE), gap: Some(gap) });
+            self.dialect.field(self, Field { member: None, place: (0, Layout::NONE), gap: Some(gap) });
         }
         for (position, member) in members.iter().enumerate() {
             let place = match module.layouts.kind(layout) {
@@ -97,7 +97,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
                 _ => (0, Layout::NONE),
             };
             let member = Some((member, self.member_label(id, position)));
-            D::field(self, Field { member, place, gap: gaps.next_if(|gap| gap.before == position + 1) });
+            self.dialect.field(self, Field { member, place, gap: gaps.next_if(|gap| gap.before == position + 1) });
         }
     }
 
@@ -168,7 +168,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
         let name = self.namer.or(declaration.name, "setting");
         let label = self.namer.global(name);
         self.overrides.insert(key, (label, declaration.ty));
-        self.declare(|p| D::declare_override(p, declaration, label));
+        self.declare(|p| p.dialect.declare_override(p, declaration, label));
         label
     }
 }

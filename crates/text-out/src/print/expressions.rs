@@ -5,7 +5,7 @@ use polyshade_ir::{Flags, FunctionId, Length, Op, Scalar, Space, Swizzle, Type, 
 
 use super::choices::Choice;
 use super::schedule::Role;
-use super::{Address, Dialect, Node, Printer, Typed, emit};
+use super::{Address, Node, Printer, Typed, emit};
 
 /// How tightly an expression must bind to stand somewhere without parentheses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,12 +56,12 @@ pub(super) fn assigns(op: Op, ty: Type) -> bool {
     is_number && op != Op::MatrixProduct && operator(op, ty).is_some()
 }
 
-impl<D: Dialect> Printer<'_, D> {
+impl Printer<'_> {
     #[inline]
     pub fn value(&mut self, value: Value, level: Level) {
         match value.kind() {
             ValueKind::Local(index) if self.schedule.slots[index].role == Role::Inline => self.expression(index, level),
-            ValueKind::Local(index) if D::SYNTAX.is_wgsl && self.is_pointer_parameter(index) => {
+            ValueKind::Local(index) if self.syntax.is_wgsl && self.is_pointer_parameter(index) => {
                 self.wrapped(level > Level::Unary, |p| emit!(p, '*', p.labels[index]));
             }
             ValueKind::Local(index) => emit!(self, self.labels[index]),
@@ -108,7 +108,7 @@ impl<D: Dialect> Printer<'_, D> {
         if self.code.span(index).end != 0 {
             self.span = self.code.span(index);
         }
-        if !D::expression(self, it, level) {
+        if !self.dialect.expression(self, it, level) {
             self.usual(it, level);
         }
         self.span = outer;
@@ -131,7 +131,7 @@ impl<D: Dialect> Printer<'_, D> {
             }
             (Op::Call, _) => self.call(it),
             (Op::Phi, _) => self.choice(self.schedule.choice(self.module, self.code, it.index), level),
-            (Op::Select, &[condition, a, b]) if !D::SYNTAX.is_wgsl && self.type_of(condition) == Type::BOOL => {
+            (Op::Select, &[condition, a, b]) if !self.syntax.is_wgsl && self.type_of(condition) == Type::BOOL => {
                 self.choice(Choice::Ternary(condition, a, b), level);
             }
             (Op::Bitcast, &[value]) if self.plain(it.ty) == self.plain(self.type_of(value)) => self.value(value, level),
@@ -171,7 +171,7 @@ impl<D: Dialect> Printer<'_, D> {
                 (kind, _) => {
                     let is_resource = matches!(kind, TypeKind::BufferArray(..)) || self.is_handle(ty);
                     if matches!(kind, TypeKind::Array(_, Length::Fixed(_))) && !is_resource {
-                        emit!(self, D::SYNTAX.elements);
+                        emit!(self, self.syntax.elements);
                     }
                     emit!(self, '[');
                     match position {
@@ -191,7 +191,7 @@ impl<D: Dialect> Printer<'_, D> {
 
     fn index(&mut self, index: Value, is_resource: bool, flags: Flags) {
         let flags = flags | self.code.definition(index).map_or(flags, |(it, _)| it.flags);
-        match D::SYNTAX.non_uniform.filter(|_| is_resource && flags.contains(Flags::NON_UNIFORM)) {
+        match self.syntax.non_uniform.filter(|_| is_resource && flags.contains(Flags::NON_UNIFORM)) {
             Some(marker) => emit!(self, marker, '(', index, ')'),
             None if matches!(self.type_of(index), Type::I32 | Type::U32) => self.value(index, Level::Whole),
             None => self.converted(index, Scalar::U32),
@@ -211,8 +211,9 @@ impl<D: Dialect> Printer<'_, D> {
             left_level = Level::Whole;
         }
         // In a list, WGSL would take `a < b, c > d` for a template.
-        let is_ambiguous =
-            D::SYNTAX.is_wgsl && level == Level::Argument && (it.op == Op::Less || own == level && it.ty == Type::BOOL);
+        let is_ambiguous = self.syntax.is_wgsl
+            && level == Level::Argument
+            && (it.op == Op::Less || own == level && it.ty == Type::BOOL);
         self.wrapped(level > own || is_ambiguous, |p| {
             let narrow_right = p.narrowed(it.op, right);
             match narrow_right.map_or_else(|| p.narrowed(it.op, left), |_| None) {
@@ -230,7 +231,7 @@ impl<D: Dialect> Printer<'_, D> {
 
     fn right_operand(&mut self, op: Op, value: Value, level: Level) {
         let is_shift = (Op::ShiftLeft..=Op::ShiftRightMasked).contains(&op);
-        if D::SYNTAX.is_wgsl && is_shift {
+        if self.syntax.is_wgsl && is_shift {
             self.converted_at(value, Scalar::U32, level)
         } else {
             self.value(value, level)
@@ -294,7 +295,7 @@ impl<D: Dialect> Printer<'_, D> {
     }
 
     fn choice(&mut self, choice: Choice, level: Level) {
-        self.wrapped(level > Level::Argument || D::SYNTAX.is_wgsl && level == Level::Argument, |p| match choice {
+        self.wrapped(level > Level::Argument || self.syntax.is_wgsl && level == Level::Argument, |p| match choice {
             Choice::Logical(op, is_negated, condition, other) => {
                 let level =
                     |p: &Self, value| if p.logical_op(value) == Some(op) { Level::Whole } else { Level::Comparison };
@@ -335,7 +336,7 @@ impl<D: Dialect> Printer<'_, D> {
         emit!(self, label, '(');
         self.list(&it.operands[1..], |p, &argument| {
             let pointer = p.module.types.as_pointer(p.type_of(argument)).filter(|it| it.space != Space::Physical);
-            if D::SYNTAX.is_wgsl && pointer.is_some() { emit!(p, Address(argument)) } else { emit!(p, argument) }
+            if self.syntax.is_wgsl && pointer.is_some() { emit!(p, Address(argument)) } else { emit!(p, argument) }
         });
         for global in threaded {
             self.separate();

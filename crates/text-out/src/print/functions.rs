@@ -1,19 +1,20 @@
 //! Prints functions, each after those that it calls.
 
-use polyshade_base::Arena;
+use polyshade_base::{Arena, Order};
 use polyshade_ir::{FunctionId, GlobalId, Op, Space, Type};
 
 use super::schedule::Role;
-use super::{Dialect, FunctionState, Label, Printer, emit};
+use super::{FunctionState, Label, Printer, emit};
 
-impl<'a, D: Dialect> Printer<'a, D> {
+impl<'a> Printer<'a> {
     /// Prints all functions, and returns the labels of the entry points.
     pub(super) fn functions(&mut self) -> Vec<Label> {
         let module = self.module;
-        let entry_points: Vec<_> = module.entry_points.iter().map(|entry| D::entry_label(self, entry.name)).collect();
+        let entry_points: Vec<_> =
+            module.entry_points.iter().map(|entry| self.dialect.entry_label(self, entry.name)).collect();
         let mut is_entry = Arena::<FunctionId, _>::filled(false, module.functions.len());
         module.entry_points.iter().for_each(|entry| is_entry[entry.function] = true);
-        D::begin(self);
+        self.dialect.begin(self);
         for &id in self.prepared.functions.iter().filter(|&&id| !is_entry[id]) {
             self.plan(id);
             let name = self.namer.or(module.functions[id].name, "routine");
@@ -23,7 +24,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
         }
         for (index, entry) in module.entry_points.iter().enumerate() {
             self.plan(entry.function);
-            self.function(entry.function, |p| D::entry_point(p, index, entry_points[index]));
+            self.function(entry.function, |p| p.dialect.entry_point(p, index, entry_points[index]));
             let interface = self.prepared.interfaces.get(index).into_iter();
             for varying in interface.flat_map(|it| it.inputs.iter().chain(&it.outputs)) {
                 self.globals[varying.global].path = None;
@@ -35,18 +36,18 @@ impl<'a, D: Dialect> Printer<'a, D> {
     fn plan(&mut self, id: FunctionId) {
         let function = &self.module.functions[id];
         (self.code, self.result, self.span, self.outputs) = (&function.code, function.result, function.span, None);
-        let effect = self.schedule.plan(self.module, self.code, &self.dialect, &self.functions);
+        let effect = self.schedule.plan(self.module, self.code, self.dialect, &self.functions);
         self.schedule.dead_globals.extend(function.static_uses.iter().filter_map(|used| used.as_global()));
         let mut threaded = Vec::new();
         for list in [&mut self.schedule.globals, &mut self.schedule.dead_globals] {
-            list.sort_unstable();
+            list.order();
             list.dedup();
         }
         // Globals get their names before the locals that would otherwise take them.
         for position in 0..self.schedule.globals.len() {
             let global = self.schedule.globals[position];
             let space = self.module.pointer_of(global).space;
-            threaded.extend(D::is_threaded(space).then_some(global));
+            threaded.extend(self.dialect.is_threaded(space).then_some(global));
             if !matches!(space, Space::Input | Space::Output) {
                 self.global_label(global);
             }
@@ -54,7 +55,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
         for callee in self.schedule.callees.iter().filter_map(|&callee| self.functions[callee].as_ref()) {
             threaded.extend_from_slice(&callee.threaded);
         }
-        threaded.sort_unstable();
+        threaded.order();
         threaded.dedup();
         self.functions[id] = Some(FunctionState { label: Label::UNSET, effect, threaded });
     }
@@ -71,7 +72,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
         self.labels.resize(self.code.len(), Label::UNSET);
         (self.indent, self.nesting, self.line) = (1, 1, None);
         open(self);
-        if D::SYNTAX.is_wgsl {
+        if self.syntax.is_wgsl {
             self.mention_unused_resources();
         }
         self.arm(self.module.functions[id].parameters().count(), self.code.len());
@@ -92,13 +93,13 @@ impl<'a, D: Dialect> Printer<'a, D> {
     fn signature(&mut self, id: FunctionId, label: Label) {
         let threaded: Vec<_> =
             self.threaded(id).into_iter().map(|global| (global, self.global_label(global))).collect();
-        if D::SYNTAX.is_wgsl {
+        if self.syntax.is_wgsl {
             if threaded.len() + self.module.functions[id].parameters().count() > polyshade_base::limits::PARAMETERS {
                 self.lacks("room for the parameters of this function and the inputs that it reads");
             }
             emit!(self, "fn");
         } else {
-            D::result(self, self.result);
+            self.dialect.result(self, self.result);
         }
         emit!(self, ' ', label, '(');
         for index in (0..self.code.len()).take_while(|&index| self.code[index].op == Op::Parameter).collect::<Vec<_>>()
@@ -106,15 +107,15 @@ impl<'a, D: Dialect> Printer<'a, D> {
             self.separate();
             let (ty, label) = (self.code[index].ty, self.label(index));
             match self.module.types.as_pointer(self.plain(ty)) {
-                Some(pointer) => D::reference(self, pointer, label, None),
-                None => D::declarator(self, ty, label),
+                Some(pointer) => self.dialect.reference(self, pointer, label, None),
+                None => self.dialect.declarator(self, ty, label),
             }
         }
         for (global, label) in threaded {
             self.separate();
             match self.module.pointer_of(global) {
-                pointer if pointer.space == Space::Input => D::declarator(self, pointer.pointee, label),
-                pointer => D::reference(self, pointer, label, Some(global)),
+                pointer if pointer.space == Space::Input => self.dialect.declarator(self, pointer.pointee, label),
+                pointer => self.dialect.reference(self, pointer, label, Some(global)),
             }
         }
         if let Some((declaration, _)) = self.context.clone() {
@@ -122,7 +123,7 @@ impl<'a, D: Dialect> Printer<'a, D> {
             emit!(self, declaration);
         }
         emit!(self, ')');
-        if D::SYNTAX.is_wgsl && self.result != Type::VOID {
+        if self.syntax.is_wgsl && self.result != Type::VOID {
             emit!(self, " -> ", self.result);
         }
         emit!(self, " {\n");

@@ -4,7 +4,7 @@ use polyshade_base::Handle;
 use polyshade_ir::{Attributes, EntryPoint, ExecutionMode, Module, Op, Qualifiers, RawId, Space, Stage, Type, Value};
 use polyshade_passes::interface::Varying;
 
-use super::{Dialect, Label, Node, Printer};
+use super::{Label, Node, Printer};
 
 pub(crate) fn has_mode(entry: &EntryPoint, mode: ExecutionMode) -> bool {
     entry.modes.iter().any(|stated| stated.0 == mode)
@@ -47,7 +47,7 @@ impl Interlock {
     }
 }
 
-impl<'a, D: Dialect> Printer<'a, D> {
+impl<'a> Printer<'a> {
     /// The attributes and the type of `varying`, which becomes the current place in the source.
     pub fn visit(&mut self, varying: Varying) -> (&'a Attributes, Type) {
         let global = &self.module.globals[varying.global];

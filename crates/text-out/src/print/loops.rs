@@ -4,7 +4,7 @@ use polyshade_ir::{Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::schedule::{Marks, Role};
-use super::{Dialect, Label, Level, Node, Printer, emit};
+use super::{Label, Level, Node, Printer, emit};
 
 /// The test with which a loop starts.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ struct Test {
     body: usize,
 }
 
-impl<D: Dialect> Printer<'_, D> {
+impl Printer<'_> {
     /// The loop that directly follows the variable at `index`, if that can be declared in its `for`.
     pub(super) fn counted_loop(&self, index: usize) -> Option<usize> {
         let start = self.schedule.next_statement(index + 1);
@@ -76,7 +76,7 @@ impl<D: Dialect> Printer<'_, D> {
             }
         }
         let fits =
-            updates.is_empty() || (updates.len() == 1 || !D::SYNTAX.is_wgsl) && self.carried(start).next().is_none();
+            updates.is_empty() || (updates.len() == 1 || !self.syntax.is_wgsl) && self.carried(start).next().is_none();
         fits.then_some(updates)
     }
 
@@ -93,18 +93,18 @@ impl<D: Dialect> Printer<'_, D> {
             emit!(self, (value, Level::Whole), ";\n");
         }
         let updates = self.updates(start);
-        if updates.is_none() && !D::SYNTAX.is_wgsl && slot.marks.contains(Marks::CONTINUED) {
+        if updates.is_none() && !self.syntax.is_wgsl && slot.marks.contains(Marks::CONTINUED) {
             self.rotated(start);
             return end + 1;
         }
-        let has_continuing = updates.is_none() && D::SYNTAX.is_wgsl;
+        let has_continuing = updates.is_none() && self.syntax.is_wgsl;
         let test = self.test(start).filter(|_| !has_continuing);
         self.locate(start);
         self.line();
-        D::hint(self, self.node(start));
+        self.dialect.hint(self, self.node(start));
         self.head(start, counter, test, updates.as_deref().unwrap_or_default());
         self.nested(|p| {
-            if D::SYNTAX.is_wgsl && !slot.marks.contains(Marks::BROKEN) {
+            if self.syntax.is_wgsl && !slot.marks.contains(Marks::BROKEN) {
                 // WGSL refuses a loop that it can prove endless.
                 p.say("if false { break; }");
             }
@@ -127,7 +127,7 @@ impl<D: Dialect> Printer<'_, D> {
     fn head(&mut self, start: usize, counter: Option<usize>, test: Option<Test>, updates: &[usize]) {
         match (test, updates) {
             (Some(test), []) => return self.open_test("while", test.condition, test.is_negated),
-            (None, []) => return emit!(self, if D::SYNTAX.is_wgsl { "loop {\n" } else { "while (true) {\n" }),
+            (None, []) => return emit!(self, if self.syntax.is_wgsl { "loop {\n" } else { "while (true) {\n" }),
             _ => emit!(self, "for ("),
         }
         counter.into_iter().for_each(|counter| self.simple(self.node(counter)));
@@ -149,7 +149,7 @@ impl<D: Dialect> Printer<'_, D> {
         self.line();
         emit!(self, "bool ", flag, " = false;\n");
         self.line();
-        D::hint(self, self.node(start));
+        self.dialect.hint(self, self.node(start));
         emit!(self, "while (true) {\n");
         self.nested(|p| {
             p.line();
@@ -194,12 +194,12 @@ impl<D: Dialect> Printer<'_, D> {
         }
         if condition.is_some() {
             self.line();
-            emit!(self, if D::SYNTAX.is_wgsl { "break if " } else { "if (" });
+            emit!(self, if self.syntax.is_wgsl { "break if " } else { "if (" });
             match saved[next.len()] {
                 Some(label) => emit!(self, label),
                 None => self.value(condition, Level::Whole),
             }
-            emit!(self, if D::SYNTAX.is_wgsl { ";\n" } else { ") { break; }\n" });
+            emit!(self, if self.syntax.is_wgsl { ";\n" } else { ") { break; }\n" });
         } else if it.op == Op::Continue && end != divider {
             self.say("continue;");
         }
@@ -208,10 +208,10 @@ impl<D: Dialect> Printer<'_, D> {
     fn save(&mut self, value: Value) -> Label {
         let label = self.namer.temporary();
         self.line();
-        if D::SYNTAX.is_wgsl {
+        if self.syntax.is_wgsl {
             emit!(self, "let ", label)
         } else {
-            D::declarator(self, self.type_of(value), label)
+            self.dialect.declarator(self, self.type_of(value), label)
         }
         emit!(self, " = ", (value, Level::Whole), ";\n");
         label

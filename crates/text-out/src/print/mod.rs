@@ -6,6 +6,7 @@
 mod choices;
 mod constants;
 mod declarations;
+mod dialect;
 mod expressions;
 mod functions;
 mod interface;
@@ -17,15 +18,14 @@ mod spellings;
 mod statements;
 
 pub(crate) use declarations::Field;
+pub(crate) use dialect::{Dialect, Node, Notes, Syntax};
 pub(crate) use expressions::Level;
 pub(crate) use interface::{Interlock, has_mode, mode_operand};
 use names::Namer;
 pub(crate) use names::{Label, Vocabulary, Words};
 pub(crate) use pieces::{Address, Piece, Typed, emit};
 use polyshade_base::{Arena, Diagnostic, HashMap, Names, SourceMap, Span};
-use polyshade_ir::{
-    Code, Constant, Effect, Flags, FunctionId, GlobalId, Module, Op, Pointer, Scalar, Space, Type, Value,
-};
+use polyshade_ir::{Code, Constant, Effect, FunctionId, GlobalId, Module, Pointer, Scalar, Space, Type, Value};
 use schedule::Schedule;
 pub(crate) use spellings::Spellings;
 
@@ -39,129 +39,6 @@ pub(crate) struct Job<'a> {
     pub prepared: &'a Prepared,
     pub options: &'a Options,
     pub sources: Option<&'a SourceMap>,
-}
-
-/// An instruction that is being printed.
-#[derive(Clone, Copy)]
-pub(crate) struct Node<'a> {
-    pub index: usize,
-    pub op: Op,
-    pub flags: Flags,
-    pub ty: Type,
-    pub operands: &'a [Value],
-}
-
-/// The differences between languages that the core handles by itself.
-pub(crate) struct Syntax {
-    /// The language's name in messages.
-    pub name: &'static str,
-    /// Whether statements and declarations are WGSL's, and not C's.
-    pub is_wgsl: bool,
-    pub vocabulary: &'static Vocabulary,
-    pub spellings: &'static Spellings,
-    /// What comes between a fixed-size array and its index.
-    pub elements: &'static str,
-    /// The statement that discards a fragment.
-    pub discard: &'static str,
-    /// Whether `discard` also stops the invocation.
-    pub discard_terminates: bool,
-    /// Whether variables can be declared `precise`.
-    pub has_precise: bool,
-    /// Whether an integer literal takes its type from its neighbours.
-    pub has_untyped_integers: bool,
-    /// Whether a switch with one case is written as a loop that runs once.
-    pub avoids_lone_case: bool,
-    /// Whether a variable that is never written needs a value.
-    pub refuses_undefined: bool,
-    /// Whether a switch takes 64 bits.
-    pub has_wide_switch: bool,
-    /// Whether `#line` takes the name of a file.
-    pub names_files: bool,
-    /// How an index that differs between invocations is marked.
-    pub non_uniform: Option<&'static str>,
-}
-
-/// A language. Each function appends to the printer's text, and one that returns `false` has left it to the core.
-pub(crate) trait Dialect: Sized {
-    const SYNTAX: Syntax;
-
-    /// Whether functions get a global in `space` as a parameter.
-    fn is_threaded(space: Space) -> bool;
-
-    /// Whether the usual operator for `op` takes operands of type `ty`.
-    fn has_operator(&self, op: Op, ty: Type) -> bool;
-
-    /// Whether its spelling of `op` is a statement, which must define the result.
-    fn is_statement(op: Op) -> bool;
-
-    /// Whether its spelling of `op` may mention an operand more than once.
-    fn repeats_operands(&self, op: Op) -> bool;
-
-    fn ty(p: &mut Printer<Self>, ty: Type);
-
-    /// A name with its type, as in a declaration.
-    fn declarator(p: &mut Printer<Self>, ty: Type, label: Label);
-
-    /// One number or truth value, which is not negative.
-    fn literal(p: &mut Printer<Self>, scalar: Scalar, lane: u64);
-
-    /// The zero value of a type that is not numeric.
-    fn zero(p: &mut Printer<Self>, ty: Type);
-
-    /// Opens a constant array or struct, and returns what closes it.
-    fn open_aggregate(p: &mut Printer<Self>, ty: Type, is_outermost: bool) -> &'static str;
-
-    /// What precedes the declarator of a constant at module scope.
-    const CONSTANT: &'static str;
-
-    fn expression(p: &mut Printer<Self>, it: Node, level: Level) -> bool;
-
-    /// Whole lines.
-    fn statement(p: &mut Printer<Self>, it: Node) -> bool;
-
-    /// The line of one member in a struct's declaration.
-    fn field(p: &mut Printer<Self>, field: Field);
-
-    /// A pointer parameter, or with `global`, one that stands for that.
-    fn reference(p: &mut Printer<Self>, pointer: Pointer, label: Label, global: Option<GlobalId>);
-
-    /// Everything of the entry point at `index` before its first statement, with the brace and any lines after it.
-    fn entry_point(p: &mut Printer<Self>, index: usize, label: Label);
-
-    /// Declares a global, unless an entry point does.
-    fn global(p: &mut Printer<Self>, global: GlobalId);
-
-    /// Declares an override.
-    fn declare_override(p: &mut Printer<Self>, declaration: &polyshade_ir::Override, label: Label);
-
-    /// The label of an entry point.
-    fn entry_label(p: &mut Printer<Self>, name: polyshade_base::Name) -> Label {
-        p.namer.global(name)
-    }
-
-    /// The left side of a store through `pointer`.
-    fn target(_: &mut Printer<Self>, _pointer: Value) -> bool {
-        false
-    }
-
-    /// What precedes a region for the user's wish to keep or flatten it.
-    fn hint(_: &mut Printer<Self>, _region: Node) {}
-
-    /// Whether `precise` can be written. Asked where it would be.
-    fn has_precise(_: &mut Printer<Self>) -> bool {
-        Self::SYNTAX.has_precise
-    }
-
-    /// Comes before all functions.
-    fn begin(_: &mut Printer<Self>) {}
-
-    /// The result type of a function, in a language that puts it first.
-    fn result(p: &mut Printer<Self>, ty: Type) {
-        Self::ty(p, ty);
-    }
-
-    /// The first lines of the output, once all else is printed.
-    fn header(p: &mut Printer<Self>);
 }
 
 #[derive(Clone, Default)]
@@ -179,11 +56,15 @@ struct FunctionState {
     threaded: Vec<GlobalId>,
 }
 
-pub(crate) struct Printer<'a, D> {
+pub(crate) struct Printer<'a> {
     pub module: &'a Module,
     pub prepared: &'a Prepared,
     pub options: &'a Options,
-    pub dialect: D,
+    pub dialect: &'a dyn Dialect,
+    syntax: &'static Syntax,
+    /// The extensions that the header must turn on.
+    pub directives: Vec<&'static str>,
+    pub notes: Notes,
     /// The text that is being written.
     pub out: String,
     pub namer: Namer<'a>,
@@ -220,23 +101,26 @@ pub(crate) struct Printer<'a, D> {
     helpers: HashMap<(&'static str, Type, Type), Label>,
 }
 
-pub(crate) fn print<D: Dialect>(job: Job, dialect: D) -> Result<Printed, Diagnostic> {
-    let (module, no_code) = (job.module, Code::default());
+pub(crate) fn print(job: Job, dialect: &dyn Dialect) -> Result<Printed, Diagnostic> {
+    let (module, no_code, syntax) = (job.module, Code::default(), dialect.syntax());
     let instructions: usize = job.prepared.functions.iter().map(|&id| module.functions[id].code.len()).sum();
     let mut printer = Printer {
         module,
         prepared: job.prepared,
         options: job.options,
         dialect,
+        syntax,
+        directives: Vec::new(),
+        notes: Notes::default(),
         out: String::with_capacity(instructions * 12 + 1024),
-        namer: Namer::new(job.names, D::SYNTAX.vocabulary),
+        namer: Namer::new(job.names, syntax.vocabulary),
         span: Span::NONE,
         code: &no_code,
         outputs: None,
         context: None,
         is_constant: false,
         host_names: Vec::new(),
-        sources: job.sources.filter(|_| !D::SYNTAX.is_wgsl),
+        sources: job.sources.filter(|_| !syntax.is_wgsl),
         declarations: String::with_capacity(1024),
         error: None,
         schedule: Schedule::default(),
@@ -257,7 +141,7 @@ pub(crate) fn print<D: Dialect>(job: Job, dialect: D) -> Result<Printed, Diagnos
     printer.finish(&entry_points)
 }
 
-impl<'a, D: Dialect> Printer<'a, D> {
+impl<'a> Printer<'a> {
     fn finish(mut self, entry_points: &[Label]) -> Result<Printed, Diagnostic> {
         let body = std::mem::take(&mut self.out);
         if self.module.entry_points.is_empty() {
@@ -269,11 +153,11 @@ impl<'a, D: Dialect> Printer<'a, D> {
         for id in self.module.globals.handles() {
             if self.globals[id].label.is_some() {
                 self.span = self.module.globals[id].span;
-                D::global(&mut self, id);
+                self.dialect.global(&mut self, id);
             }
         }
         let globals = std::mem::take(&mut self.out);
-        D::header(&mut self);
+        self.dialect.header(&mut self);
         if let Some(error) = self.error {
             return Err(error);
         }
@@ -297,6 +181,13 @@ impl<'a, D: Dialect> Printer<'a, D> {
         })
     }
 
+    /// Has the header turn on `directive`.
+    pub fn direct(&mut self, directive: &'static str) {
+        if !self.directives.contains(&directive) {
+            self.directives.push(directive);
+        }
+    }
+
     /// Records an error at the current place. Printing goes on, and its text is dropped.
     #[cold]
     pub fn fail(&mut self, message: impl Into<String>) {
@@ -306,13 +197,13 @@ impl<'a, D: Dialect> Printer<'a, D> {
     /// Records that the language has no way to say `what`.
     #[cold]
     pub fn lacks(&mut self, what: impl std::fmt::Display) {
-        self.fail(format!("{} has no {what}", D::SYNTAX.name));
+        self.fail(format!("{} has no {what}", self.syntax.name));
     }
 
     /// Records that `what` needs other options, which `advice` names.
     #[cold]
     pub fn needs(&mut self, what: impl std::fmt::Display, advice: impl std::fmt::Display) {
-        let error = Diagnostic::error(self.span, format!("this version of {} has no {what}", D::SYNTAX.name));
+        let error = Diagnostic::error(self.span, format!("this version of {} has no {what}", self.syntax.name));
         self.error.get_or_insert(error.help(format!("`{advice}` allows it")));
     }
 

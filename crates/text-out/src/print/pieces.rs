@@ -2,7 +2,7 @@
 
 use polyshade_ir::{Dimension, ImageOperands, Op, Scalar, Type, Value};
 
-use super::{Dialect, Label, Level, Printer};
+use super::{Label, Level, Printer};
 
 /// Appends each piece in turn.
 macro_rules! emit {
@@ -13,39 +13,39 @@ macro_rules! emit {
 pub(crate) use emit;
 
 pub(crate) trait Piece {
-    fn put<D: Dialect>(self, p: &mut Printer<D>);
+    fn put(self, p: &mut Printer);
 }
 
 impl Piece for &str {
     #[inline(always)]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         p.out.push_str(self);
     }
 }
 
 impl Piece for String {
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         p.out.push_str(&self);
     }
 }
 
 impl Piece for char {
     #[inline(always)]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         p.out.push(self);
     }
 }
 
 impl Piece for u32 {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         push_number(&mut p.out, self.into());
     }
 }
 
 impl Piece for u64 {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         push_number(&mut p.out, self);
     }
 }
@@ -64,29 +64,29 @@ fn push_digits(text: &mut String, number: u64) {
 
 impl Piece for Label {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         p.namer.push(&mut p.out, self);
     }
 }
 
 impl Piece for Type {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
-        D::ty(p, self);
+    fn put(self, p: &mut Printer) {
+        p.dialect.ty(p, self);
     }
 }
 
 /// A value, as an argument.
 impl Piece for Value {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         p.value(self, Level::Argument);
     }
 }
 
 impl Piece for (Value, Level) {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         p.value(self.0, self.1);
     }
 }
@@ -97,8 +97,8 @@ pub(crate) struct Typed(pub Value, pub Level);
 
 impl Piece for Typed {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
-        if D::SYNTAX.has_untyped_integers && self.0.as_constant().is_some() && p.type_of(self.0) == Type::I32 {
+    fn put(self, p: &mut Printer) {
+        if p.syntax.has_untyped_integers && self.0.as_constant().is_some() && p.type_of(self.0) == Type::I32 {
             return emit!(p, "int(", self.0, ')');
         }
         p.value(self.0, self.1);
@@ -110,9 +110,9 @@ impl Piece for Typed {
 pub(crate) struct Address(pub Value);
 
 impl Piece for Address {
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         match p.code.definition(self.0) {
-            Some((it, _)) if it.op == Op::Parameter && D::SYNTAX.is_wgsl => emit!(p, p.labels[self.0.payload()]),
+            Some((it, _)) if it.op == Op::Parameter && p.syntax.is_wgsl => emit!(p, p.labels[self.0.payload()]),
             _ => emit!(p, '&', (self.0, Level::Postfix)),
         }
     }
@@ -120,14 +120,14 @@ impl Piece for Address {
 
 impl<T: Piece> Piece for Option<T> {
     #[inline]
-    fn put<D: Dialect>(self, p: &mut Printer<D>) {
+    fn put(self, p: &mut Printer) {
         if let Some(piece) = self {
             piece.put(p);
         }
     }
 }
 
-impl<D: Dialect> Printer<'_, D> {
+impl Printer<'_> {
     /// Each of `items`, with commas between them.
     #[inline]
     pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {

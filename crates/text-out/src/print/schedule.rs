@@ -82,10 +82,10 @@ struct Next {
     outer_read: u32,
 }
 
-struct Walk<'a, D> {
+struct Walk<'a> {
     module: &'a Module,
     code: &'a Code,
-    dialect: &'a D,
+    dialect: &'a dyn Dialect,
     functions: &'a Arena<FunctionId, Option<FunctionState>>,
     schedule: &'a mut Schedule,
     next: Next,
@@ -95,11 +95,11 @@ struct Walk<'a, D> {
 
 impl Schedule {
     /// Schedules `code`, and returns the effect of calling it.
-    pub fn plan<D: Dialect>(
+    pub fn plan(
         &mut self,
         module: &Module,
         code: &Code,
-        dialect: &D,
+        dialect: &dyn Dialect,
         functions: &Arena<FunctionId, Option<FunctionState>>,
     ) -> Effect {
         self.slots.clear();
@@ -129,7 +129,7 @@ impl Schedule {
     }
 }
 
-impl<D: Dialect> Walk<'_, D> {
+impl Walk<'_> {
     #[inline]
     fn visit(&mut self, index: usize, is_named: bool) {
         let (instruction, slot) = (&self.code[index], self.schedule.slots[index]);
@@ -213,8 +213,14 @@ impl<D: Dialect> Walk<'_, D> {
                 slot.last_use <= write && (is_near || stays_out_of_loops && self.is_cheap(operands[0]))
             }
             // WGSL would make it a constant again.
-            Op::Copy if D::SYNTAX.is_wgsl && operands[0].as_local().is_none() => false,
-            op if op == Op::Variable || !is_near || D::is_statement(op) || self.is_last_precise(index, slot) => false,
+            Op::Copy if self.dialect.syntax().is_wgsl && operands[0].as_local().is_none() => false,
+            op if op == Op::Variable
+                || !is_near
+                || self.dialect.is_statement(op)
+                || self.is_last_precise(index, slot) =>
+            {
+                false
+            }
             _ if effect == Effect::Pure => true,
             _ if effect != Effect::Reads && slot.marks.contains(Marks::GUARDED) || slot.last_use > next.write => false,
             op if effect == Effect::Writes => {
@@ -230,7 +236,7 @@ impl<D: Dialect> Walk<'_, D> {
     fn is_last_precise(&self, index: usize, slot: Slot) -> bool {
         let is_precise =
             |index: usize| self.code[index].flags.contains(Flags::PRECISE) && self.code[index].ty.is_numeric();
-        D::SYNTAX.has_precise && is_precise(index) && !is_precise(slot.user as usize)
+        self.dialect.syntax().has_precise && is_precise(index) && !is_precise(slot.user as usize)
     }
 
     /// Whether `pointer` is no longer to read than a temporary, and only this invocation writes there.
@@ -367,12 +373,12 @@ impl<D: Dialect> Walk<'_, D> {
         let is_expression = |inner: usize| {
             let instruction = &self.code[inner];
             let needs_statement = instruction.flags.contains(Flags::PRECISE)
-                || D::is_statement(instruction.op)
+                || self.dialect.is_statement(instruction.op)
                 || self.dialect.repeats_operands(instruction.op)
-                || (instruction.op == Op::Copy && D::SYNTAX.is_wgsl);
+                || (instruction.op == Op::Copy && self.dialect.syntax().is_wgsl);
             matches!(self.effect_of(inner), Effect::Pure | Effect::Reads) && !needs_statement
         };
-        let found = choices::find(self.module, self.code, index, !D::SYNTAX.is_wgsl, is_expression);
+        let found = choices::find(self.module, self.code, index, !self.dialect.syntax().is_wgsl, is_expression);
         let Some((opener, divider)) = found else {
             self.schedule.slots[index].role = Role::Statement;
             return;

@@ -2,7 +2,7 @@
 
 use polyshade_ir::Op;
 
-use super::{Dialect, Level, Node, Printer, Typed, emit};
+use super::{Level, Node, Printer, Typed, emit};
 
 /// For each operation, the name of a function that takes its operands, or a template, or nothing.
 ///
@@ -44,12 +44,12 @@ impl Spellings {
     }
 }
 
-impl<D: Dialect> Printer<'_, D> {
+impl Printer<'_> {
     /// Prints `it` as the language's table says.
     pub fn spell(&mut self, it: Node, level: Level) {
-        match D::SYNTAX.spellings.0[it.op as usize] {
+        match self.syntax.spellings.0[it.op as usize] {
             "" if it.op == Op::Raw => {
-                self.fail(format!("polyshade cannot write this instruction of SPIR-V as {}", D::SYNTAX.name))
+                self.fail(format!("polyshade cannot write this instruction of SPIR-V as {}", self.syntax.name))
             }
             "" => self.lacks(format_args!("`{}` operation on these types", it.op.name())),
             spelling => self.template(spelling, it, level),

@@ -3,12 +3,12 @@
 use polyshade_ir::{ConstantKind, Flags, Op, Type, Value};
 
 use super::schedule::{Marks, Role};
-use super::{Dialect, Label, Level, Node, Printer, emit};
+use super::{Label, Level, Node, Printer, emit};
 
 /// How deeply statements may nest: in WGSL as Dawn counts, and elsewhere in braces, as clang does.
 const NESTING: [usize; 2] = [127, 250];
 
-impl<D: Dialect> Printer<'_, D> {
+impl Printer<'_> {
     /// Starts a line.
     #[inline]
     pub fn line(&mut self) {
@@ -27,7 +27,7 @@ impl<D: Dialect> Printer<'_, D> {
         let (file, line) = (&sources.files[id], sources.files[id].line(self.span.start));
         let before = self.line.replace((id, line));
         emit!(self, "#line ", line);
-        if D::SYNTAX.names_files && before.is_none_or(|(before, _)| before != id) {
+        if self.syntax.names_files && before.is_none_or(|(before, _)| before != id) {
             // Neither a quote, nor an escape, nor a trigraph for one may get out of the string.
             let name = file.name.replace('\\', "/").replace(|it: char| it.is_control() || matches!(it, '"' | '?'), "_");
             emit!(self, " \"", name, '"');
@@ -51,15 +51,15 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// What `print` appends, one level further in and with a scope of its own.
     pub(super) fn nested(&mut self, print: impl FnOnce(&mut Self)) {
-        let (scope, step) = (self.namer.scope(), if D::SYNTAX.is_wgsl { 2 } else { 1 });
+        let (scope, step) = (self.namer.scope(), if self.syntax.is_wgsl { 2 } else { 1 });
         (self.indent, self.nesting) = (self.indent + 1, self.nesting + step);
-        let (limit, start) = (NESTING[usize::from(!D::SYNTAX.is_wgsl)], self.out.len());
+        let (limit, start) = (NESTING[usize::from(!self.syntax.is_wgsl)], self.out.len());
         if self.nesting <= limit {
             print(self);
         }
         // A statement in the block is one level more.
         if self.nesting + usize::from(self.out.len() > start) > limit {
-            self.fail(format!("control flow is nested more deeply than compilers of {} allow", D::SYNTAX.name));
+            self.fail(format!("control flow is nested more deeply than compilers of {} allow", self.syntax.name));
         }
         (self.indent, self.nesting) = (self.indent - 1, self.nesting - step);
         self.namer.release(scope);
@@ -76,8 +76,8 @@ impl<D: Dialect> Printer<'_, D> {
             Op::Variable if let Some(start) = self.counted_loop(index) => return self.repetition(start, Some(index)),
             Op::Phi if !self.schedule.slots[index].marks.contains(Marks::CHOICE) => {}
             op if op.is_terminator() => self.exit(it, end),
-            _ if D::statement(self, it) => {}
-            Op::Demote => self.say(D::SYNTAX.discard),
+            _ if self.dialect.statement(self, it) => {}
+            Op::Demote => self.say(self.syntax.discard),
             Op::Variable if it.operands.is_empty() && self.schedule.slots[index].marks.contains(Marks::DECLARED) => {}
             _ => {
                 self.line();
@@ -99,7 +99,7 @@ impl<D: Dialect> Printer<'_, D> {
         let slot = self.schedule.slots[it.index];
         match (it.op, it.operands) {
             (Op::Store, &[pointer, value, ..]) => {
-                if !D::target(self, pointer) {
+                if !self.dialect.target(self, pointer) {
                     self.value(
                         pointer,
                         if slot.marks.contains(Marks::COMPOUND) { Level::Postfix } else { Level::Whole },
@@ -125,7 +125,7 @@ impl<D: Dialect> Printer<'_, D> {
                         self.value(value, Level::Whole);
                     }
                     // HLSL's compilers refuse to store what they can prove undefined.
-                    None if D::SYNTAX.refuses_undefined && !self.starts_defined(it.index) => {
+                    None if self.syntax.refuses_undefined && !self.starts_defined(it.index) => {
                         self.define(it.index, "var ");
                         self.zero(self.held_type(it.index), Level::Whole);
                     }
@@ -164,7 +164,7 @@ impl<D: Dialect> Printer<'_, D> {
     pub fn define(&mut self, index: usize, keyword: &str) {
         if self.schedule.slots[index].marks.contains(Marks::DECLARED) {
             emit!(self, self.labels[index]);
-        } else if D::SYNTAX.is_wgsl {
+        } else if self.syntax.is_wgsl {
             emit!(self, keyword, self.label(index));
         } else {
             self.declare_result(index);
@@ -178,8 +178,12 @@ impl<D: Dialect> Printer<'_, D> {
             self.lacks("variable that holds a pointer or a texture");
         }
         let is_precise = self.code[index].flags.contains(Flags::PRECISE) && ty.scalar().is_some_and(|it| it.is_float());
-        emit!(self, D::SYNTAX.is_wgsl.then_some("var "), (is_precise && D::has_precise(self)).then_some("precise "));
-        D::declarator(self, ty, label);
+        emit!(
+            self,
+            self.syntax.is_wgsl.then_some("var "),
+            (is_precise && self.dialect.has_precise(self)).then_some("precise ")
+        );
+        self.dialect.declarator(self, ty, label);
     }
 
     /// Declares, on a line of its own, a variable for the result at `index`, unless there is one. Returns its label.
@@ -219,7 +223,7 @@ impl<D: Dialect> Printer<'_, D> {
             let has_else = divider != end && !self.is_empty(divider + 1, end, index);
             let next = Some(divider + 1).filter(|_| has_else).and_then(|start| self.lone_branch(start, end, index));
             let is_negated = has_else && next.is_none() && self.is_empty(index + 1, divider, index);
-            D::hint(self, self.node(index));
+            self.dialect.hint(self, self.node(index));
             self.open_test("if", self.code.operands_at(index)[0], is_negated);
             self.nested(|p| if is_negated { p.arm(divider + 1, end) } else { p.arm(index + 1, divider) });
             self.line();
@@ -233,7 +237,7 @@ impl<D: Dialect> Printer<'_, D> {
                 break;
             };
             emit!(self, "} else ");
-            (index, self.nesting) = (next, self.nesting + usize::from(D::SYNTAX.is_wgsl));
+            (index, self.nesting) = (next, self.nesting + usize::from(self.syntax.is_wgsl));
             self.locate(index);
         }
         emit!(self, "}\n");
@@ -251,16 +255,16 @@ impl<D: Dialect> Printer<'_, D> {
 
     /// `keyword`, a condition and the brace after it.
     pub(super) fn open_test(&mut self, keyword: &str, condition: Value, is_negated: bool) {
-        emit!(self, keyword, if D::SYNTAX.is_wgsl { " " } else { " (" });
+        emit!(self, keyword, if self.syntax.is_wgsl { " " } else { " (" });
         self.condition(condition, is_negated, Level::Whole);
-        emit!(self, if D::SYNTAX.is_wgsl { " {\n" } else { ") {\n" });
+        emit!(self, if self.syntax.is_wgsl { " {\n" } else { ") {\n" });
     }
 
     fn switch(&mut self, it: Node) -> usize {
         let (end, mut case) = (self.schedule.slots[it.index].end as usize, it.index + 1);
         self.declare_phis(end);
         self.line();
-        if D::SYNTAX.avoids_lone_case && self.schedule.slots[case].link as usize == end {
+        if self.syntax.avoids_lone_case && self.schedule.slots[case].link as usize == end {
             // The selector may hold a call. It cannot stand alone, as `int(x);` would declare `x`.
             if self.inline(it.operands[0]).is_some() {
                 let (ty, unused) = (self.type_of(it.operands[0]), self.namer.temporary());
@@ -272,7 +276,7 @@ impl<D: Dialect> Printer<'_, D> {
             self.say("} while (false);");
             return end + 1;
         }
-        D::hint(self, it);
+        self.dialect.hint(self, it);
         let scalar = self.type_of(it.operands[0]).scalar().unwrap_or(polyshade_ir::Scalar::I32);
         let wide = if scalar.bytes() >= 4 {
             scalar
@@ -281,7 +285,7 @@ impl<D: Dialect> Printer<'_, D> {
         } else {
             polyshade_ir::Scalar::U32
         };
-        if scalar.bytes() > 4 && !D::SYNTAX.has_wide_switch {
+        if scalar.bytes() > 4 && !self.syntax.has_wide_switch {
             self.lacks("switch on 64 bits");
         }
         emit!(self, "switch (");
@@ -294,7 +298,7 @@ impl<D: Dialect> Printer<'_, D> {
             self.nested(|p| {
                 p.arm(case + 1, next);
                 let is_left = matches!(p.code[next - 1].op, Op::Return | Op::Continue | Op::Fallthrough);
-                if !D::SYNTAX.is_wgsl && !is_left {
+                if !self.syntax.is_wgsl && !is_left {
                     p.say("break;");
                 }
             });
@@ -308,7 +312,7 @@ impl<D: Dialect> Printer<'_, D> {
 
     fn case_labels(&mut self, values: &[Value], scalar: polyshade_ir::Scalar) {
         self.line();
-        if D::SYNTAX.is_wgsl {
+        if self.syntax.is_wgsl {
             emit!(self, (values != [Value::NONE]).then_some("case "));
             self.list(values, |p, &value| if value.is_some() { emit!(p, value) } else { emit!(p, "default") });
             return emit!(self, ": {\n");
@@ -334,8 +338,8 @@ impl<D: Dialect> Printer<'_, D> {
                 emit!(self, "return ", (value, Level::Whole), ";\n");
             }
             (Op::Terminate, _) => {
-                self.say(D::SYNTAX.discard);
-                if !D::SYNTAX.discard_terminates || is_last {
+                self.say(self.syntax.discard);
+                if !self.syntax.discard_terminates || is_last {
                     self.leave(is_last);
                 }
             }

@@ -7,10 +7,10 @@ use polyshade_ir::{
 use polyshade_passes::bindings::Kind;
 use polyshade_passes::interface::Varying;
 
-use super::Wgsls;
+use super::Printer;
 use crate::print::{Label, emit, has_mode};
 
-pub(super) fn entry_point(p: &mut Wgsls, index: usize, label: Label) {
+pub(super) fn entry_point(p: &mut Printer, index: usize, label: Label) {
     let (entry, interface) = (&p.module.entry_points[index], &p.prepared.interfaces[index]);
     check_modes(p, entry);
     check_stage(p, entry);
@@ -32,8 +32,8 @@ pub(super) fn entry_point(p: &mut Wgsls, index: usize, label: Label) {
         emit!(p, ')');
     }
     if let Some(size) = entry.subgroup_size {
-        p.dialect.direct("enable subgroups");
-        p.dialect.direct("enable subgroup_size_control");
+        p.direct("enable subgroups");
+        p.direct("enable subgroup_size_control");
         emit!(p, " @subgroup_size(", size, ')');
     }
     emit!(p, "\nfn ", label, '(');
@@ -57,7 +57,7 @@ pub(super) fn entry_point(p: &mut Wgsls, index: usize, label: Label) {
     }
 }
 
-fn check_modes(p: &mut Wgsls, entry: &EntryPoint) {
+fn check_modes(p: &mut Printer, entry: &EntryPoint) {
     if crate::print::Interlock::is_used(p.module) {
         p.lacks("resources that fragments access in order");
     }
@@ -72,7 +72,7 @@ fn check_modes(p: &mut Wgsls, entry: &EntryPoint) {
 }
 
 /// Reports what other languages allow in more stages than WGSL does.
-fn check_stage(p: &mut Wgsls, entry: &EntryPoint) {
+fn check_stage(p: &mut Printer, entry: &EntryPoint) {
     let (module, is_vertex) = (p.module, entry.stage == Stage::Vertex);
     let is_writable = |id| match module.types.kind(module.pointer_of(id).pointee) {
         TypeKind::Image(Image { class: ImageClass::Storage(_, access), .. }) => access.can_write(),
@@ -104,7 +104,7 @@ fn check_stage(p: &mut Wgsls, entry: &EntryPoint) {
     p.span = span;
 }
 
-fn declare_outputs(p: &mut Wgsls, entry: &EntryPoint, name: Label, outputs: &[Varying], members: &[Label]) {
+fn declare_outputs(p: &mut Printer, entry: &EntryPoint, name: Label, outputs: &[Varying], members: &[Label]) {
     let attributes = |output: &Varying| &p.module.globals[output.global].attributes;
     let has_position = outputs.iter().any(|output| attributes(output).built_in == Some(BuiltIn::Position));
     let blends = outputs.iter().any(|output| attributes(output).blend_source.is_some_and(|source| source > 0));
@@ -120,7 +120,7 @@ fn declare_outputs(p: &mut Wgsls, entry: &EntryPoint, name: Label, outputs: &[Va
     emit!(p, "}\n");
 }
 
-fn declare(p: &mut Wgsls, entry: &EntryPoint, varying: Varying, name: Label, blends: bool) {
+fn declare(p: &mut Printer, entry: &EntryPoint, varying: Varying, name: Label, blends: bool) {
     let (attributes, ty) = p.visit(varying);
     if let Some(built_in) = attributes.built_in {
         let space = p.module.pointer_of(varying.global).space;
@@ -139,7 +139,7 @@ fn declare(p: &mut Wgsls, entry: &EntryPoint, varying: Varying, name: Label, ble
         }
         emit!(p, "@location(", attributes.location.unwrap_or(0), ") ");
         if blends {
-            p.dialect.direct("enable dual_source_blending");
+            p.direct("enable dual_source_blending");
             emit!(p, "@blend_src(", attributes.blend_source.unwrap_or(0), ") ");
         }
         interpolation(p, p.interpolation(varying, entry.stage));
@@ -147,7 +147,7 @@ fn declare(p: &mut Wgsls, entry: &EntryPoint, varying: Varying, name: Label, ble
     emit!(p, name, ": ", ty);
 }
 
-fn interpolation(p: &mut Wgsls, qualifiers: Qualifiers) {
+fn interpolation(p: &mut Printer, qualifiers: Qualifiers) {
     let first = |words: &[(Qualifiers, &'static str)]| words.iter().find(|it| qualifiers.contains(it.0)).map(|it| it.1);
     let kind = first(&[(Qualifiers::FLAT, "flat"), (Qualifiers::LINEAR, "linear")]).unwrap_or("perspective");
     let sampling = first(&[
@@ -160,7 +160,7 @@ fn interpolation(p: &mut Wgsls, qualifiers: Qualifiers) {
     }
 }
 
-fn spelling(p: &mut Wgsls, built_in: BuiltIn, space: Space, entry: &EntryPoint) -> Option<&'static str> {
+fn spelling(p: &mut Printer, built_in: BuiltIn, space: Space, entry: &EntryPoint) -> Option<&'static str> {
     use BuiltIn::*;
     let bounds = |mode| p.options.wgsl_extensions && has_mode(entry, mode);
     let (spelling, directive) = match built_in {
@@ -186,6 +186,6 @@ fn spelling(p: &mut Wgsls, built_in: BuiltIn, space: Space, entry: &EntryPoint) 
         NumSubgroups => ("num_subgroups", Some("enable subgroups")),
         _ => return None,
     };
-    directive.into_iter().for_each(|directive| p.dialect.direct(directive));
+    directive.into_iter().for_each(|directive| p.direct(directive));
     Some(spelling)
 }

@@ -6,6 +6,7 @@ mod textures;
 mod types;
 mod words;
 
+use polyshade_base::Order;
 use polyshade_ir::{BuiltIn, GlobalId, Op, Override, Pointer, Scalar, Space, Type};
 use polyshade_passes::exits::Exits;
 use polyshade_passes::handles::{self, Offsets, Samplers};
@@ -62,41 +63,31 @@ pub(crate) fn profile(options: &Options) -> Profile {
 }
 
 /// The directives that the output needs.
-#[derive(Default)]
-pub(crate) struct Wgsl {
-    directives: Vec<&'static str>,
-}
-
-type Wgsls<'a> = Printer<'a, Wgsl>;
-
-impl Wgsl {
-    fn direct(&mut self, directive: &'static str) {
-        if !self.directives.iter().any(|&known| std::ptr::eq(known, directive) || known == directive) {
-            self.directives.push(directive);
-        }
-    }
-}
+pub(crate) struct Wgsl;
 
 impl Dialect for Wgsl {
-    const SYNTAX: Syntax = Syntax {
-        name: "WGSL",
-        is_wgsl: true,
-        vocabulary: &words::VOCABULARY,
-        spellings: &operations::SPELLINGS,
-        elements: "",
-        discard: "discard;",
-        discard_terminates: false,
-        has_precise: false,
-        has_untyped_integers: false,
-        avoids_lone_case: false,
-        refuses_undefined: false,
-        has_wide_switch: false,
-        names_files: false,
-        non_uniform: None,
-    };
-    const CONSTANT: &'static str = "const ";
+    fn syntax(&self) -> &'static Syntax {
+        const SYNTAX: Syntax = Syntax {
+            name: "WGSL",
+            is_wgsl: true,
+            vocabulary: &words::VOCABULARY,
+            spellings: &operations::SPELLINGS,
+            constant: "const ",
+            elements: "",
+            discard: "discard;",
+            discard_terminates: false,
+            has_precise: false,
+            has_untyped_integers: false,
+            avoids_lone_case: false,
+            refuses_undefined: false,
+            has_wide_switch: false,
+            names_files: false,
+            non_uniform: None,
+        };
+        &SYNTAX
+    }
 
-    fn is_threaded(space: Space) -> bool {
+    fn is_threaded(&self, space: Space) -> bool {
         space == Space::Input
     }
 
@@ -104,7 +95,7 @@ impl Dialect for Wgsl {
         op != Op::Neg || !ty.is_matrix() && !ty.scalar().is_some_and(Scalar::is_unsigned)
     }
 
-    fn is_statement(op: Op) -> bool {
+    fn is_statement(&self, op: Op) -> bool {
         op == Op::AtomicCompareExchange
     }
 
@@ -112,54 +103,53 @@ impl Dialect for Wgsl {
         op == Op::AtomicCompareExchange
     }
 
-    fn ty(p: &mut Wgsls, ty: Type) {
+    fn ty(&self, p: &mut Printer, ty: Type) {
         types::ty(p, ty);
     }
 
-    fn declarator(p: &mut Wgsls, ty: Type, label: Label) {
+    fn declarator(&self, p: &mut Printer, ty: Type, label: Label) {
         emit!(p, label, ": ", ty);
     }
 
-    fn literal(p: &mut Wgsls, scalar: Scalar, lane: u64) {
+    fn literal(&self, p: &mut Printer, scalar: Scalar, lane: u64) {
         types::literal(p, scalar, lane);
     }
 
-    fn zero(p: &mut Wgsls, ty: Type) {
+    fn zero(&self, p: &mut Printer, ty: Type) {
         emit!(p, ty, "()");
     }
 
-    fn open_aggregate(p: &mut Wgsls, ty: Type, _: bool) -> &'static str {
+    fn open_aggregate(&self, p: &mut Printer, ty: Type, _: bool) -> &'static str {
         emit!(p, ty, '(');
         ")"
     }
 
-    #[inline]
-    fn expression(p: &mut Wgsls, it: Node, level: Level) -> bool {
+    fn expression(&self, p: &mut Printer, it: Node, level: Level) -> bool {
         operations::expression(p, it, level)
     }
 
-    fn statement(p: &mut Wgsls, it: Node) -> bool {
+    fn statement(&self, p: &mut Printer, it: Node) -> bool {
         operations::statement(p, it)
     }
 
-    fn field(p: &mut Wgsls, field: Field) {
+    fn field(&self, p: &mut Printer, field: Field) {
         types::field(p, field);
     }
 
-    fn reference(p: &mut Wgsls, pointer: Pointer, label: Label, _: Option<GlobalId>) {
+    fn reference(&self, p: &mut Printer, pointer: Pointer, label: Label, _: Option<GlobalId>) {
         let (space, access) = types::space(p, pointer);
         emit!(p, label, ": ptr<", space, ", ", pointer.pointee, access, '>');
     }
 
-    fn entry_point(p: &mut Wgsls, index: usize, label: Label) {
+    fn entry_point(&self, p: &mut Printer, index: usize, label: Label) {
         entry::entry_point(p, index, label);
     }
 
-    fn global(p: &mut Wgsls, global: GlobalId) {
+    fn global(&self, p: &mut Printer, global: GlobalId) {
         types::global(p, global);
     }
 
-    fn declare_override(p: &mut Wgsls, declaration: &Override, label: Label) {
+    fn declare_override(&self, p: &mut Printer, declaration: &Override, label: Label) {
         if let Some(id) = declaration.id {
             if id > u32::from(u16::MAX) {
                 p.lacks("override with an id above 65535");
@@ -171,9 +161,9 @@ impl Dialect for Wgsl {
         emit!(p, ";\n");
     }
 
-    fn header(p: &mut Wgsls) {
-        let mut directives = std::mem::take(&mut p.dialect.directives);
-        directives.sort_unstable_by_key(|directive| (directive.starts_with('d'), *directive));
+    fn header(&self, p: &mut Printer) {
+        let mut directives = std::mem::take(&mut p.directives);
+        directives.order_by_key(|directive| (directive.starts_with('d'), *directive));
         directives.into_iter().for_each(|directive| emit!(p, directive, ";\n"));
     }
 }

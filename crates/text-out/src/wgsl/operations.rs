@@ -2,7 +2,7 @@
 
 use polyshade_ir::{MemorySemantics, Op, Scan, Scope, Synchronization, Type};
 
-use super::{Wgsls, textures};
+use super::{Printer, textures};
 use crate::print::{Address, Level, Node, Spellings, emit};
 
 #[rustfmt::skip]
@@ -33,7 +33,7 @@ pub(super) static SPELLINGS: Spellings = {
 };
 
 #[inline]
-pub(super) fn expression(p: &mut Wgsls, it: Node, level: Level) -> bool {
+pub(super) fn expression(p: &mut Printer, it: Node, level: Level) -> bool {
     match it.op {
         Op::Neg if it.ty.is_matrix() => p.template("~#0 * -1", it, level),
         Op::Neg if it.ty.scalar().is_some_and(|scalar| scalar.is_unsigned()) => p.template("~0u - #0", it, level),
@@ -50,11 +50,11 @@ pub(super) fn expression(p: &mut Wgsls, it: Node, level: Level) -> bool {
 }
 
 /// The source's language has allowed it here, whatever WGSL's analysis would say.
-pub(super) fn allow_derivatives(p: &mut Wgsls) {
-    p.dialect.direct("diagnostic(off, derivative_uniformity)");
+pub(super) fn allow_derivatives(p: &mut Printer) {
+    p.direct("diagnostic(off, derivative_uniformity)");
 }
 
-fn derivative(p: &mut Wgsls, it: Node, level: Level) {
+fn derivative(p: &mut Printer, it: Node, level: Level) {
     allow_derivatives(p);
     if it.ty.component() == Type::F32 {
         return p.spell(it, level);
@@ -63,7 +63,7 @@ fn derivative(p: &mut Wgsls, it: Node, level: Level) {
     emit!(p, it.ty, '(', SPELLINGS.of(it.op), '(', wide, '(', it.operands[0], ")))");
 }
 
-fn atomic(p: &mut Wgsls, it: Node) {
+fn atomic(p: &mut Printer, it: Node) {
     const NAMES: [&str; 11] = ["Load", "Store", "Exchange", "", "Add", "Sub", "Min", "Max", "And", "Or", "Xor"];
     match NAMES.get(it.op as usize - Op::AtomicLoad as usize) {
         Some(name) => emit!(p, "atomic", *name, '(', Address(it.operands[0])),
@@ -73,9 +73,9 @@ fn atomic(p: &mut Wgsls, it: Node) {
     emit!(p, ')');
 }
 
-fn subgroup(p: &mut Wgsls, it: Node, level: Level) {
-    p.dialect.direct("enable subgroups");
-    p.dialect.direct("diagnostic(off, subgroup_uniformity)");
+fn subgroup(p: &mut Printer, it: Node, level: Level) {
+    p.direct("enable subgroups");
+    p.direct("diagnostic(off, subgroup_uniformity)");
     let is_fixed = || it.operands[1].as_constant().is_some();
     match it.op {
         Op::SubgroupBroadcast if !is_fixed() => p.template("subgroupShuffle", it, level),
@@ -97,7 +97,7 @@ fn subgroup(p: &mut Wgsls, it: Node, level: Level) {
     }
 }
 
-pub(super) fn statement(p: &mut Wgsls, it: Node) -> bool {
+pub(super) fn statement(p: &mut Printer, it: Node) -> bool {
     match it.op {
         Op::ControlBarrier | Op::MemoryBarrier => barrier(p, it),
         Op::AtomicCompareExchange => compare_exchange(p, it),
@@ -115,7 +115,7 @@ pub(super) fn statement(p: &mut Wgsls, it: Node) -> bool {
 }
 
 /// Every barrier of WGSL also waits for the workgroup, so a memory barrier joins the control barrier beside it.
-fn barrier(p: &mut Wgsls, it: Node) {
+fn barrier(p: &mut Printer, it: Node) {
     let semantics = Synchronization::from_operand(it.operands[0]).semantics;
     let waits = it.op == Op::ControlBarrier && it.operands[1].payload() != Scope::Subgroup as usize;
     if !waits && !p.is_beside_control_barrier(it.index) {
@@ -134,7 +134,7 @@ fn barrier(p: &mut Wgsls, it: Node) {
 }
 
 /// WGSL's exchange may fail although the values are equal, so it is tried until it does not.
-fn compare_exchange(p: &mut Wgsls, it: Node) {
+fn compare_exchange(p: &mut Printer, it: Node) {
     let (old, attempt) = (p.variable_for(it.index), p.namer.temporary());
     let (pointer, value, expected) = (Address(it.operands[0]), it.operands[2], it.operands[3]);
     p.say("loop {");

@@ -2,11 +2,11 @@
 
 use polyshade_ir::{Dimension, Image, ImageClass, ImageOperands, Op, Scalar, Value};
 
-use super::Wgsls;
+use super::Printer;
 use super::operations::allow_derivatives;
 use crate::print::{Node, emit};
 
-pub(super) fn operation(p: &mut Wgsls, it: Node) {
+pub(super) fn operation(p: &mut Printer, it: Node) {
     let (at, image) = (ImageOperands::from_operands(it.operands), p.image_of(it.operands[0]));
     let has_levels = !image.multisampled && matches!(image.class, ImageClass::Sampled | ImageClass::Depth);
     match it.op {
@@ -43,7 +43,7 @@ pub(super) fn operation(p: &mut Wgsls, it: Node) {
     emit!(p, ')');
 }
 
-fn address(p: &mut Wgsls, opening: &str, at: ImageOperands) {
+fn address(p: &mut Printer, opening: &str, at: ImageOperands) {
     emit!(p, opening, at.image);
     p.then(at.sampler);
     p.then(at.coordinate);
@@ -54,7 +54,7 @@ fn address(p: &mut Wgsls, opening: &str, at: ImageOperands) {
     }
 }
 
-fn offset(p: &mut Wgsls, offset: Value) {
+fn offset(p: &mut Printer, offset: Value) {
     let lanes = offset.as_constant().map(|constant| p.module.constants.lanes(constant));
     if offset.is_some() && !lanes.is_some_and(|lanes| lanes.iter().all(|&lane| (-8..8).contains(&(lane as i32)))) {
         p.lacks("texel offset but a constant from -8 to 7");
@@ -65,7 +65,7 @@ fn offset(p: &mut Wgsls, offset: Value) {
     }
 }
 
-fn sample(p: &mut Wgsls, at: ImageOperands, image: Image) {
+fn sample(p: &mut Printer, at: ImageOperands, image: Image) {
     let is_at_base = p.is_zero(at.level) || p.is_zero(at.ddx) && p.is_zero(at.ddy);
     let (has_level, is_depth) = (at.level.is_some() || at.ddx.is_some(), image.class == ImageClass::Depth);
     let name = match (at.reference.is_some(), has_level) {

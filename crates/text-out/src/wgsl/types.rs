@@ -5,19 +5,19 @@ use polyshade_ir::{
     TypeKind,
 };
 
-use super::Wgsls;
+use super::Printer;
 use crate::print::{Field, emit};
 
 /// The name of `scalar`, and the suffix of its literals.
 #[inline]
-fn scalar(p: &mut Wgsls, scalar: Scalar) -> (&'static str, char) {
+fn scalar(p: &mut Printer, scalar: Scalar) -> (&'static str, char) {
     match scalar {
         Scalar::F32 => ("f32", 'f'),
         Scalar::I32 => ("i32", 'i'),
         Scalar::U32 => ("u32", 'u'),
         Scalar::Bool => ("bool", ' '),
         Scalar::F16 => {
-            p.dialect.direct("enable f16");
+            p.direct("enable f16");
             ("f16", 'h')
         }
         _ => {
@@ -28,7 +28,7 @@ fn scalar(p: &mut Wgsls, scalar: Scalar) -> (&'static str, char) {
 }
 
 #[inline]
-pub(super) fn literal(p: &mut Wgsls, of: Scalar, lane: u64) {
+pub(super) fn literal(p: &mut Printer, of: Scalar, lane: u64) {
     match of {
         Scalar::Bool => return emit!(p, if lane == 0 { "false" } else { "true" }),
         Scalar::F32 if lane == f32::MAX.to_bits().into() => emit!(p, "0x1.fffffep127"),
@@ -39,7 +39,7 @@ pub(super) fn literal(p: &mut Wgsls, of: Scalar, lane: u64) {
     emit!(p, scalar(p, of).1);
 }
 
-pub(super) fn ty(p: &mut Wgsls, ty: Type) {
+pub(super) fn ty(p: &mut Printer, ty: Type) {
     match p.module.types.kind(ty) {
         TypeKind::Scalar(of) => emit!(p, scalar(p, of).0),
         TypeKind::Vector(Scalar::Bool, size) => emit!(p, "vec", size, "<bool>"),
@@ -60,7 +60,7 @@ pub(super) fn ty(p: &mut Wgsls, ty: Type) {
     }
 }
 
-fn texture(p: &mut Wgsls, image: Image) {
+fn texture(p: &mut Printer, image: Image) {
     let is_storage = matches!(image.class, ImageClass::Storage(..));
     let shape = match (image.dimension, image.arrayed, image.multisampled) {
         (Dimension::D1, false, false) if image.class != ImageClass::Depth => "1d",
@@ -90,7 +90,7 @@ fn texture(p: &mut Wgsls, image: Image) {
     }
 }
 
-pub(super) fn field(p: &mut Wgsls, Field { member, place, gap }: Field) {
+pub(super) fn field(p: &mut Printer, Field { member, place, gap }: Field) {
     emit!(p, "    ");
     if let Some(gap) = gap {
         emit!(p, "@size(", gap.end - place.0, ") ");
@@ -103,7 +103,7 @@ pub(super) fn field(p: &mut Wgsls, Field { member, place, gap }: Field) {
 }
 
 /// The address space of `pointer`, and its access mode with a comma where that must be said.
-pub(super) fn space(p: &mut Wgsls, pointer: Pointer) -> (&'static str, &'static str) {
+pub(super) fn space(p: &mut Printer, pointer: Pointer) -> (&'static str, &'static str) {
     match pointer.space {
         Space::Function => ("function", ""),
         Space::Private => ("private", ""),
@@ -119,7 +119,7 @@ pub(super) fn space(p: &mut Wgsls, pointer: Pointer) -> (&'static str, &'static 
     }
 }
 
-pub(super) fn global(p: &mut Wgsls, id: GlobalId) {
+pub(super) fn global(p: &mut Printer, id: GlobalId) {
     let (global, pointer) = (&p.module.globals[id], p.module.pointer_of(id));
     if matches!(pointer.space, Space::Input | Space::Output) {
         return;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use polyshade_base::{Arena, Diagnostic, Handle, HashMap, Span};
+use polyshade_base::{Arena, Diagnostic, Handle, HashMap, Order, Span};
 use polyshade_ir::{Access, FunctionId, GlobalId, ImageClass, Length, Op, Space, Stage, TypeKind, Value};
 
 use super::{Checker, Operand};
@@ -100,7 +100,7 @@ impl CallGraph {
             found.extend(self.callees(function).iter().filter(|&&callee| enter(callee)));
             next += 1;
         }
-        found.sort_unstable();
+        found.order();
         found
     }
 

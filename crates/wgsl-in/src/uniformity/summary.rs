@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use polyshade_base::{Diagnostics, Span};
+use polyshade_base::{Diagnostics, Order, Span};
 use polyshade_ir::FunctionId;
 
 use super::Analysis;
@@ -41,7 +41,7 @@ impl Analysis<'_> {
         let Walk { mut graph, mut sites, result, outputs, .. } = Walk::run(self, function);
         let (mut summary, mut found) = (Summary::default(), Vec::new());
         // One search serves all sites, so each cause is reported once, at the highest severity that it has.
-        sites.sort_by_key(|site| Reverse(site.requirement.severity));
+        sites.order_by_key(|site| Reverse(site.requirement.severity));
         graph.start_search();
         for site in &sites {
             graph.reach(site.node, &mut found);

@@ -1,6 +1,6 @@
 //! Builds the graph of one function.
 
-use polyshade_base::{Handle, Span};
+use polyshade_base::{Handle, Order, Span};
 use polyshade_ir::{Code, FunctionId, Op, Space, Stage, Value};
 
 use super::Analysis;
@@ -258,7 +258,7 @@ impl<'a> Walk<'a> {
                 break;
             }
         }
-        assigned.sort_unstable();
+        assigned.order();
         assigned.dedup();
         for (variable, value) in &mut assigned {
             *value = self.graph.add(Label::Plain, [*value]);

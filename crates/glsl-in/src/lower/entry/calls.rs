@@ -2,7 +2,7 @@
 
 use crate::lower::Lowerer;
 use crate::lower::function::SignatureId;
-use polyshade_base::Arena;
+use polyshade_base::{Arena, Order};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use polyshade_ir::Op;
 
@@ -10,7 +10,7 @@ impl Lowerer<'_> {
     /// Refuses recursion anywhere, and a call of an undefined function from what `main` reaches.
     pub(super) fn check_calls(&mut self, main: SignatureId) -> Outcome<()> {
         let (signatures, calls) = (&self.functions.signatures, &mut self.functions.calls);
-        calls.sort_by_key(|call| call.0.unwrap_or(main));
+        calls.order_by_key(|call| call.0.unwrap_or(main));
         let calls_of = |id| {
             &calls[calls.partition_point(|call| call.0.unwrap_or(main) < id)
                 ..calls.partition_point(|call| call.0.unwrap_or(main) <= id)]

@@ -1,6 +1,6 @@
 //! Calls: evaluates the arguments, and hands them to whatever is called.
 
-use polyshade_base::{Diagnostic, Name, Span};
+use polyshade_base::{Name, Span};
 use polyshade_cfamily::ast::{Expr, ExprId, List};
 use polyshade_cfamily::{Outcome, bail};
 use polyshade_ir::{Qualifiers, Space, Type, TypeKind, Value};
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
         for (position, &expr) in exprs.iter().enumerate() {
             let (mut operand, span) = (self.expression(expr)?, self.span(expr));
             if operand.marks.contains(Marks::WRITE_ONLY) && !keeps_places {
-                self.let_be_read(&mut operand, span);
+                self.let_be_read(&mut operand);
             }
             arguments.push(match keeps_places {
                 true => Argument { operand, snapshot: self.snapshot(operand, &exprs[position + 1..], span)?, span },
@@ -87,9 +87,10 @@ impl Lowerer<'_> {
         }
     }
 
-    /// glslang lets an argument read a `writeonly` buffer, and shaders rely on it. The buffer then loses the qualifier.
+    /// glslang lets an argument or a compound assignment read a `writeonly` buffer without a word, and shaders rely on
+    /// it. The buffer then loses the qualifier.
     #[cold]
-    fn let_be_read(&mut self, operand: &mut Operand, span: Span) {
+    pub(super) fn let_be_read(&mut self, operand: &mut Operand) {
         let Some(global) = self.root_of(*operand).and_then(Value::as_global) else { return };
         let module = &mut *self.builder.module;
         let pointer = module.pointer_of(global);
@@ -101,7 +102,7 @@ impl Lowerer<'_> {
             members
                 .chain([&mut module.globals[global].attributes])
                 .for_each(|attributes| attributes.qualifiers -= Qualifiers::WRITE_ONLY);
-            self.diagnostics.push(Diagnostic::warning(span, "this reads a buffer that is `writeonly`"));
+
             operand.marks -= Marks::WRITE_ONLY;
         }
     }

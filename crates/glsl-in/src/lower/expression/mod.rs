@@ -18,7 +18,7 @@ use polyshade_cfamily::literal::{self, Number};
 use polyshade_cfamily::{Failure, Outcome, bail};
 use polyshade_ir::{Scalar, Type, Value};
 
-use super::operand::Operand;
+use super::operand::{Marks, Operand};
 use super::{Lowerer, Symbol};
 use crate::extensions::{Features, Gate};
 
@@ -105,8 +105,11 @@ impl Lowerer<'_> {
 
     #[inline(never)]
     fn assign(&mut self, op: Option<BinaryOp>, target: ExprId, source: ExprId, span: Span) -> Outcome<Operand> {
-        let (place, mut value) = (self.expression(target)?, self.value(source)?);
+        let (mut place, mut value) = (self.expression(target)?, self.value(source)?);
         if let Some(op) = op {
+            if place.marks.contains(Marks::WRITE_ONLY) {
+                self.let_be_read(&mut place);
+            }
             let old = self.read(place, self.span(target))?;
             value = self.binary(op, old, value, span)?;
         }

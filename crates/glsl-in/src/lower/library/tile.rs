@@ -18,10 +18,7 @@ impl Lowerer<'_> {
             opcode: Spv::TypeImage as u32,
             instruction_set: None,
             operands: [RawOperand::Type(Type::of(scalar))].into_iter().chain(properties).collect(),
-            requirements: Requirements {
-                capabilities: vec![Capability::TileImageColorReadAccessEXT],
-                extensions: Vec::new(),
-            },
+            requirements: Requirements::of(Capability::TileImageColorReadAccessEXT),
         })
     }
 

@@ -1,6 +1,6 @@
 //! Places the inputs and outputs of an entry point.
 
-use polyshade_base::Span;
+use polyshade_base::{Order, Span};
 use polyshade_cfamily::{Failure, Outcome};
 use polyshade_ir::{Pointer, Stage, Type};
 
@@ -19,7 +19,7 @@ impl Lowerer<'_> {
                 (Some(Stage::TessControl), true) | (Some(Stage::TessEvaluation), false)
             )
         };
-        entries.sort_by_key(|entry| is_sorted(entry).then(|| self.text(entry.semantic)));
+        entries.order_by_key(|entry| is_sorted(entry).then(|| self.text(entry.semantic)));
         let result = [false, true].into_iter().try_for_each(|is_output| self.assign_locations(&entries, is_output));
         self.pack_distances(&entries);
         self.interface.signature.entries = entries;
@@ -60,7 +60,7 @@ impl Lowerer<'_> {
     fn pack_distances(&mut self, entries: &[Entry]) {
         let mut shared: Vec<_> =
             entries.iter().filter(|entry| matches!(entry.placement, Placement::Shared(..))).collect();
-        shared.sort_by_key(|entry| (entry.variable, entry.index));
+        shared.order_by_key(|entry| (entry.variable, entry.index));
         for group in shared.chunk_by(|a, b| a.variable == b.variable) {
             let (mut total, mut vertices) = (0, None);
             for entry in group {

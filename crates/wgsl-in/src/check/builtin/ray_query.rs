@@ -155,7 +155,7 @@ impl Checker<'_> {
             opcode: opcode as u32,
             instruction_set: None,
             operands: vec![RawOperand::Next; operands.len()],
-            requirements: Requirements { capabilities: vec![Capability::RayQueryKHR], extensions },
+            requirements: Requirements { extensions, ..Requirements::of(Capability::RayQueryKHR) },
         });
         self.ir.emit(Op::Raw, ty, &[&[Value::literal(template.index() as u32)], operands].concat())
     }

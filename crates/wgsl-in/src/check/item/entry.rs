@@ -1,6 +1,6 @@
 //! What makes a function an entry point, and the rules on all that it reaches.
 
-use polyshade_base::{Arena, Diagnostic, Handle, Span};
+use polyshade_base::{Arena, Diagnostic, Handle, Order, Span};
 use polyshade_ir::{Binding, EntryPoint, Flags, FunctionId, GlobalId, Op, Space, Stage, Type, Value};
 
 use crate::Outcome;
@@ -99,7 +99,7 @@ impl Checker<'_> {
             (binding.is_some() || module.pointer_of(id).space == Space::Immediate).then_some((binding, id))
         };
         let first_clash = |mut places: Vec<(Option<Binding>, GlobalId)>| {
-            places.sort_unstable();
+            places.order();
             places.dedup();
             places.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| (pair[0].0, pair[0].1, pair[1].1))
         };

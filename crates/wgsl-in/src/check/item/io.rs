@@ -1,6 +1,6 @@
 //! The attributes of an input or output, and the rules that hold whatever the stage.
 
-use polyshade_base::{Diagnostic, Span};
+use polyshade_base::{Diagnostic, Order, Span};
 use polyshade_ir::{BuiltIn, ExecutionMode, Length, Member, Qualifiers, Scalar, Type, TypeKind};
 
 use super::built_in::{BUILT_IN_VALUES, BuiltInValue};
@@ -169,7 +169,7 @@ impl Checker<'_> {
     /// Checks that no two of `ios` have one location.
     pub(super) fn check_distinct<'io>(&mut self, ios: impl Iterator<Item = &'io Io>) -> Outcome {
         let mut located: smallvec::SmallVec<[_; 16]> = ios.filter_map(|io| Some((io.location?, io.span))).collect();
-        located.sort_unstable();
+        located.order();
         let Some(pair) = located.windows(2).find(|pair| pair[0].0 == pair[1].0) else { return Ok(()) };
         let error = Diagnostic::error(pair[1].1, format!("the location {} is used twice", pair[0].0));
         Err(self.report(error.note(pair[0].1, "first used here")))

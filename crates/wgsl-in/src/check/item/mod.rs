@@ -9,7 +9,7 @@ mod io;
 mod structure;
 
 pub use interface::Outputs;
-use polyshade_base::{Arena, Diagnostic, Handle, HashMap, Span};
+use polyshade_base::{Arena, Diagnostic, Handle, HashMap, Order, Span};
 use polyshade_ir::{FunctionId, StructId, Type};
 
 use super::names::Meaning;
@@ -70,7 +70,7 @@ impl Checker<'_> {
         }
         self.check_shared_bindings();
         let module = &mut *self.ir.module;
-        module.entry_points.sort_by_key(|entry| module.functions[entry.function].span);
+        module.entry_points.order_by_key(|entry| module.functions[entry.function].span);
     }
 
     fn declare_names(&mut self) {

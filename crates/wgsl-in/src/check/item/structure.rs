@@ -1,6 +1,6 @@
 //! Struct declarations.
 
-use polyshade_base::{Diagnostic, limits};
+use polyshade_base::{Diagnostic, Order, limits};
 use polyshade_ir::{Length, Member, Struct, Type, TypeKind};
 
 use super::io::Io;
@@ -42,7 +42,7 @@ impl Checker<'_> {
 
     fn check_member_names(&mut self, fields: &[Field]) -> Outcome {
         let mut names: smallvec::SmallVec<[_; 16]> = fields.iter().map(|field| field.name).collect();
-        names.sort_unstable_by_key(|member| (member.name, member.span.start));
+        names.order_by_key(|member| (member.name, member.span.start));
         let Some(pair) = names.windows(2).find(|pair| pair[0].name == pair[1].name) else { return Ok(()) };
         let error = Diagnostic::error(pair[1].span, format!("there is already a member `{}`", self.name(pair[1].name)));
         Err(self.report(error.note(pair[0].span, "declared here")))

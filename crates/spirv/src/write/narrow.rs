@@ -1,0 +1,87 @@
+//! Finds whether a module computes with 8-bit and 16-bit numbers, or only keeps them in buffers.
+//!
+//! Many devices have the storage and lack the arithmetic, so a module must not declare more than it needs. The
+//! rules are about SPIR-V's own instructions, so this reads what has been written. A literal that happens to equal an
+//! id counts as a use, which errs on the safe side.
+
+use spirv::{Capability, Op as Spv, StorageClass};
+
+use super::Writer;
+use crate::words::split_instruction;
+
+bitflags::bitflags! {
+    /// The narrow numbers that a type or a value holds.
+    #[derive(Clone, Copy, Default)]
+    struct Holds: u8 {
+        const INT_8 = 1;
+        const INT_16 = 1 << 1;
+        const FLOAT_16 = 1 << 2;
+        /// They are in an array or a struct, which cannot be moved whole.
+        const INSIDE = 1 << 3;
+    }
+}
+
+impl Writer<'_> {
+    /// Requires `Int8`, `Int16` and `Float16` where the capabilities for storage do not suffice.
+    pub(super) fn require_narrow_arithmetic(&mut self) {
+        use Capability::*;
+        let (declared, computed) = self.narrow_uses();
+        let bytes = [StorageBuffer8BitAccess, UniformAndStorageBuffer8BitAccess, StoragePushConstant8];
+        let halves =
+            [StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16];
+        for (kind, arithmetic, storage) in
+            [(Holds::INT_8, Int8, &bytes[..]), (Holds::INT_16, Int16, &halves), (Holds::FLOAT_16, Float16, &halves)]
+        {
+            if computed.contains(kind) || declared.contains(kind) && !storage.iter().any(|&it| self.needs.has(it)) {
+                self.require(arithmetic);
+            }
+        }
+    }
+
+    /// The kinds that have a type, and those that are more than loaded, converted and stored.
+    fn narrow_uses(&self) -> (Holds, Holds) {
+        let mut holds = vec![Holds::empty(); self.next_id as usize];
+        let (mut declared, mut computed) = (Holds::empty(), Holds::empty());
+        for section in [&self.declarations, &self.definitions] {
+            let mut rest = &section.0[..];
+            while let Some((opcode, operands, after)) = split_instruction(rest) {
+                rest = after;
+                let of = |ids: &[u32]| ids.iter().filter_map(|&id| holds.get(id as usize).copied()).collect::<Holds>();
+                let (id, held) = match (Spv::from_u32(opcode), operands) {
+                    (Some(Spv::TypeInt), &[id, 8, _]) => (id, Holds::INT_8),
+                    (Some(Spv::TypeInt), &[id, 16, _]) => (id, Holds::INT_16),
+                    (Some(Spv::TypeFloat), &[id, 16]) => (id, Holds::FLOAT_16),
+                    (Some(Spv::TypeVector | Spv::TypeMatrix), &[id, part, _]) => (id, of(&[part])),
+                    (Some(Spv::TypeArray | Spv::TypeRuntimeArray | Spv::TypeStruct), &[id, ref parts @ ..]) => {
+                        (id, of(parts) | Holds::INSIDE)
+                    }
+                    (Some(Spv::TypePointer), &[_, class, _]) if is_storage(class) => continue,
+                    (Some(Spv::Load | Spv::FConvert | Spv::UConvert | Spv::SConvert), &[ty, id, ..])
+                        if !of(&[ty]).contains(Holds::INSIDE) =>
+                    {
+                        (id, of(&[ty]))
+                    }
+                    (Some(Spv::Store | Spv::TypeInt | Spv::TypeFloat | Spv::Line), _) => continue,
+                    (Some(Spv::Constant | Spv::SpecConstant | Spv::Variable), &[ty, ..]) => {
+                        computed |= of(&[ty]);
+                        continue;
+                    }
+                    _ => {
+                        computed |= of(operands);
+                        continue;
+                    }
+                };
+                declared |= held;
+                if let Some(slot) = holds.get_mut(id as usize) {
+                    *slot = held;
+                }
+            }
+        }
+        (declared, computed)
+    }
+}
+
+fn is_storage(class: u32) -> bool {
+    use StorageClass::*;
+    [StorageBuffer, PhysicalStorageBuffer, Uniform, PushConstant, Input, Output].map(|it| it as u32).contains(&class)
+}
