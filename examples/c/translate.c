@@ -50,7 +50,8 @@ int main(void) {
     result = polyshade_check("wrong.wgsl", WRONG, strlen(WRONG), NULL);
     const PolyshadeMessage *message;
     for (size_t i = 0; (message = polyshade_result_message(result, i)); i++) {
-        printf("%s:%u:%u: %s\n", message->file, message->line, message->column, message->text);
+        if (message->line) printf("%s:%u:%u: ", message->file, message->line, message->column);
+        puts(message->text);
     }
     message = polyshade_result_message(result, 0);
     succeeded &= message && message->severity == POLYSHADE_SEVERITY_ERROR && message->line == 2;
