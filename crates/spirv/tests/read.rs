@@ -284,3 +284,9 @@ fn a_built_in_value_must_have_its_type() {
     let words = words("OpDecorate %depth BuiltIn FragDepth", declarations, "%d = OpLoad %vec4 %depth");
     assert!(read(&words, &[]).unwrap_err().message.ends_with("that built-in value has another type"));
 }
+
+#[test]
+fn only_a_call_can_name_a_function() {
+    let words = words("", "", "OpEmitStreamVertex %main");
+    assert!(read(&words, &[]).unwrap_err().message.ends_with("only a call can name a function"));
+}

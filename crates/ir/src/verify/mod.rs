@@ -157,6 +157,9 @@ impl<'m> Verifier<'m> {
             let ty = match operand.as_local() {
                 Some(earlier) if self.flow.is_visible(earlier) => code[earlier].ty,
                 Some(_) => return Err("an operand is not defined here"),
+                None if matches!(operand.kind(), ValueKind::Function(_)) && instruction.op != Op::Call => {
+                    return Err("only a call can name a function");
+                }
                 None => self.module_operand(operand)?,
             };
             self.operand_types.push(ty);

@@ -106,8 +106,8 @@ fn what_the_specification_forbids_is_refused() {
 
 #[test]
 fn a_function_that_uses_a_wrong_one_adds_no_error() {
-    let text = "#version 450\nconst bool b = 1;\nvoid main() { bool a; a = a && b; }";
-    expect![[""]].assert_eq(&messages("a.frag", text));
+    let text = "#version 450\nhool b() { return true; }\nvoid main() { bool a; a = a && b(); }";
+    assert_eq!(messages("a.frag", text), "2:1: error: `hool` is not declared\n");
 }
 
 #[test]

@@ -133,7 +133,7 @@ fn narrow_numbers_that_are_only_stored_need_no_arithmetic() {
         );
         assembly("a.comp", &text, Options::default(), &["Capability Float16", "Capability Int8"]) + ";"
     };
-    let bodies = ["h = float16_t(float(h) * f); b = uint8_t(uint(b) + 1);", "h += h;", "uint8_t c = b; b = c;"];
+    let bodies = ["h = float16_t(float(h) * f); b = uint8_t(uint(b) + 1);", "h += h;", "b = uint8_t(7);"];
     assert_eq!(bodies.map(capabilities).concat(), ";OpCapability Float16\n;OpCapability Int8\n;");
 }
 
