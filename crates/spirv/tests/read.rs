@@ -290,3 +290,18 @@ fn only_a_call_can_name_a_function() {
     let words = words("", "", "OpEmitStreamVertex %main");
     assert!(read(&words, &[]).unwrap_err().message.ends_with("only a call can name a function"));
 }
+
+#[test]
+fn memory_that_vulkan_forbids_is_refused() {
+    let sampled = "%image = OpTypeImage %u32 Buffer 0 0 0 1 Unknown\n%to_image = OpTypePointer UniformConstant %image
+        %texture = OpVariable %to_image UniformConstant\n%to_texel = OpTypePointer Image %u32";
+    let texel = words("", sampled, "%texel = OpImageTexelPointer %to_texel %texture %n %n");
+    assert!(read(&texel, &[]).unwrap_err().message.ends_with("it takes a storage texture"));
+
+    let offsets = "OpDecorate %list ArrayStride 4\nOpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 8\nOpMemberDecorate %block 1 Offset 0";
+    let buffer = "%list = OpTypeRuntimeArray %u32\n%block = OpTypeStruct %u32 %list
+        %to_block = OpTypePointer StorageBuffer %block\n%buffer = OpVariable %to_block StorageBuffer";
+    let length = words(offsets, buffer, "%length = OpArrayLength %u32 %buffer 1");
+    assert!(read(&length, &[]).unwrap_err().message.ends_with("must have the last offset"));
+}

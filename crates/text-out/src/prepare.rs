@@ -64,6 +64,7 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
         Language::Glsl(version) => glsl::profile(options, version),
         Language::Msl(msl) => msl::profile(options, msl),
     };
+    refuse_missing_stages(module, options.language)?;
     let has = |features| profile.has.contains(features);
     let frozen =
         overrides::freeze(module, |it| has(Features::OVERRIDES) && (it.id.is_some() || has(Features::WEBGPU_RULES)))?;
@@ -107,6 +108,24 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
     let requests = bindings::requests(program.module, &program.origins);
     let (is_convergent, functions) = (program.is_convergent(), std::mem::take(&mut program.functions));
     Ok(Prepared { requests, frozen, measured, functions, interfaces, gaps, is_convergent })
+}
+
+fn refuse_missing_stages(module: &Module, language: Language) -> Result<(), Diagnostic> {
+    use Stage::*;
+    for entry in &module.entry_points {
+        let stage = entry.stage.name();
+        let message = match (entry.stage, language) {
+            (Vertex | Fragment | Compute, _)
+            | (Geometry, Language::Hlsl(_))
+            | (Geometry | TessControl | TessEvaluation, Language::Glsl(_)) => continue,
+            (_, Language::Wgsl) => format!("WGSL has no {stage} stage"),
+            (Geometry, _) => "MSL has no geometry stage".to_owned(),
+            (TessControl | TessEvaluation, _) => format!("polyshade writes the {stage} stage only as SPIR-V or GLSL"),
+            _ => format!("polyshade writes the {stage} stage only as SPIR-V"),
+        };
+        return Err(Diagnostic::error(module.functions[entry.function].span, message));
+    }
+    Ok(())
 }
 
 fn refuse_unusual_reads(program: &Program) -> Result<(), Diagnostic> {

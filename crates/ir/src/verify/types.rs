@@ -183,6 +183,12 @@ impl<'m> TypeChecker<'m> {
             (TypeKind::Struct(id), LayoutKind::Struct { members: places, .. }) => {
                 let members = &module.types.structs[id].members;
                 require(members.len() == places.len(), "a layout has another number of members than its struct")?;
+                let lies_last = |last: &crate::MemberLayout| places.iter().all(|other| other.offset <= last.offset);
+                let is_sized = !self.facts(ty).contains(Facts::UNSIZED);
+                require(
+                    is_sized || places.last().is_some_and(lies_last),
+                    "a runtime-sized member must have the last offset",
+                )?;
                 members.iter().zip(places).try_for_each(|(member, place)| self.layout(member.ty, place.layout))
             }
             (TypeKind::Matrix(..), &LayoutKind::Matrix { stride, .. })

@@ -39,7 +39,7 @@ fn modes(p: &mut Printer, entry: &EntryPoint) {
         Stage::Compute => require(p, 430, 310, "compute shaders"),
         Stage::Geometry => require(p, 330, 320, "geometry shaders"),
         Stage::TessControl | Stage::TessEvaluation => require(p, 400, 320, "tessellation"),
-        stage => p.fail(format!("polyshade cannot write the {} stage as GLSL", stage.name())),
+        _ => unreachable!("other stages have been refused"),
     }
     if let Some(size) = entry.workgroup_size {
         emit!(p, "layout(");

@@ -104,7 +104,7 @@ fn attributes(p: &mut Printer, entry: &EntryPoint) {
                 emit!(p, "[instance(", count, ")]\n");
             }
         }
-        stage => p.fail(format!("polyshade cannot write the {} stage as HLSL", stage.name())),
+        _ => unreachable!("other stages have been refused"),
     }
     if let Some(size) = entry.subgroup_size.and_then(|size| p.module.integer(size)) {
         require(p, ShaderModel::V6_6, "choice of wave size");

@@ -88,8 +88,7 @@ fn keyword(p: &mut Printer, entry: &EntryPoint) {
     match entry.stage {
         Stage::Vertex | Stage::Fragment => emit!(p, entry.stage.name(), ' '),
         Stage::Compute => emit!(p, "kernel "),
-        Stage::Geometry => p.lacks("geometry stage"),
-        stage => p.fail(format!("polyshade cannot write the {} stage as MSL", stage.name())),
+        _ => unreachable!("other stages have been refused"),
     }
 }
 

@@ -39,10 +39,7 @@ impl<'a> Printer<'a> {
         let effect = self.schedule.plan(self.module, self.code, self.dialect, &self.functions);
         self.schedule.dead_globals.extend(function.static_uses.iter().filter_map(|used| used.as_global()));
         let mut threaded = Vec::new();
-        for list in [&mut self.schedule.globals, &mut self.schedule.dead_globals] {
-            list.order();
-            list.dedup();
-        }
+
         // Globals get their names before the locals that would otherwise take them.
         for position in 0..self.schedule.globals.len() {
             let global = self.schedule.globals[position];
@@ -82,11 +79,13 @@ impl<'a> Printer<'a> {
 
     /// WebGPU derives a pipeline's layout from the resources that its shader mentions, used or not.
     fn mention_unused_resources(&mut self) {
-        for global in std::mem::take(&mut self.schedule.dead_globals) {
-            if self.module.globals[global].binding.is_some() && self.schedule.globals.binary_search(&global).is_err() {
-                let is_handle = self.module.pointer_of(global).space == Space::Handle;
-                emit!(self, "    _ = ", (!is_handle).then_some('&'), self.global_label(global), ";\n");
-            }
+        let mut unused = std::mem::take(&mut self.schedule.dead_globals);
+        unused.retain(|&global| self.module.globals[global].binding.is_some() && !self.schedule.mentions(global));
+        unused.order();
+        unused.dedup();
+        for global in unused {
+            let is_handle = self.module.pointer_of(global).space == Space::Handle;
+            emit!(self, "    _ = ", (!is_handle).then_some('&'), self.global_label(global), ";\n");
         }
     }
 

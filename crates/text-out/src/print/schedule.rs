@@ -3,13 +3,13 @@
 //! One walk goes backward, so it meets all uses of a result before the result. By then it knows the statement in
 //! which the result would be evaluated, and whether anything that it must not pass lies between.
 
-use polyshade_base::{Arena, Handle};
+use polyshade_base::{Arena, Handle, Order};
 use polyshade_ir::{Code, Effect, Flags, FunctionId, GlobalId, Module, Op, Space, Type, Value, ValueKind};
 use polyshade_passes::handles::is_handle;
 use polyshade_passes::root_of;
 
 use super::choices::{self, Choice};
-use super::{Dialect, FunctionState};
+use super::{Dialect, FunctionState, Syntax};
 
 /// Levels of one expression, beyond which a temporary keeps it readable and within every compiler's limit.
 const DEPTH: u8 = 32;
@@ -63,9 +63,12 @@ pub(super) struct Slot {
 #[derive(Default)]
 pub(super) struct Schedule {
     pub slots: Vec<Slot>,
-    /// The globals that the printed code mentions, and those that only dead code does, each maybe more than once.
+    /// The globals that the printed code mentions, in order.
     pub globals: Vec<GlobalId>,
+    /// Those that dead code does, each maybe more than once.
     pub dead_globals: Vec<GlobalId>,
+    /// Whether each global is in `globals`.
+    is_mentioned: Vec<bool>,
     pub callees: Vec<FunctionId>,
     /// The `End` and the next marker of each region around the walk.
     open: Vec<(u32, u32)>,
@@ -86,6 +89,7 @@ struct Walk<'a> {
     module: &'a Module,
     code: &'a Code,
     dialect: &'a dyn Dialect,
+    syntax: &'static Syntax,
     functions: &'a Arena<FunctionId, Option<FunctionState>>,
     schedule: &'a mut Schedule,
     next: Next,
@@ -104,17 +108,33 @@ impl Schedule {
     ) -> Effect {
         self.slots.clear();
         self.slots.resize(code.len(), Slot::default());
-        self.globals.clear();
+        self.is_mentioned.resize(module.globals.len(), false);
+        self.globals.drain(..).for_each(|global| self.is_mentioned[global.index()] = false);
         self.dead_globals.clear();
         self.callees.clear();
         let end = u32::MAX;
         let next = Next { marker: end, loop_start: end, write: end, outer_write: end, read: end, outer_read: end };
-        let mut walk = Walk { module, code, dialect, functions, schedule: self, next, effect: Effect::Reads };
+        let mut walk = Walk {
+            module,
+            code,
+            dialect,
+            syntax: dialect.syntax(),
+            functions,
+            schedule: self,
+            next,
+            effect: Effect::Reads,
+        };
         let mut names = code.names().iter().rev().peekable();
         for index in (0..code.len()).rev() {
             walk.visit(index, names.next_if(|&&(named, _)| named as usize == index).is_some());
         }
-        walk.effect
+        let effect = walk.effect;
+        self.globals.order();
+        effect
+    }
+
+    pub fn mentions(&self, global: GlobalId) -> bool {
+        self.is_mentioned[global.index()]
     }
 
     /// The first instruction from `index` on that is written in its own place.
@@ -213,7 +233,7 @@ impl Walk<'_> {
                 slot.last_use <= write && (is_near || stays_out_of_loops && self.is_cheap(operands[0]))
             }
             // WGSL would make it a constant again.
-            Op::Copy if self.dialect.syntax().is_wgsl && operands[0].as_local().is_none() => false,
+            Op::Copy if self.syntax.is_wgsl && operands[0].as_local().is_none() => false,
             op if op == Op::Variable
                 || !is_near
                 || self.dialect.is_statement(op)
@@ -236,7 +256,7 @@ impl Walk<'_> {
     fn is_last_precise(&self, index: usize, slot: Slot) -> bool {
         let is_precise =
             |index: usize| self.code[index].flags.contains(Flags::PRECISE) && self.code[index].ty.is_numeric();
-        self.dialect.syntax().has_precise && is_precise(index) && !is_precise(slot.user as usize)
+        self.syntax.has_precise && is_precise(index) && !is_precise(slot.user as usize)
     }
 
     /// Whether `pointer` is no longer to read than a temporary, and only this invocation writes there.
@@ -297,8 +317,9 @@ impl Walk<'_> {
                     (slot.depth, slot.last_use) = (slot.depth.max(depth), slot.last_use.max(statement));
                     slot.marks |= if position >= first_guarded { Marks::GUARDED } else { marks };
                 }
-                ValueKind::Global(global) if self.schedule.globals.last() != Some(&global) => {
-                    self.schedule.globals.push(global)
+                ValueKind::Global(global) if !self.schedule.mentions(global) => {
+                    self.schedule.is_mentioned[global.index()] = true;
+                    self.schedule.globals.push(global);
                 }
                 ValueKind::Function(callee) => self.schedule.callees.push(callee),
                 _ => {}
@@ -375,10 +396,10 @@ impl Walk<'_> {
             let needs_statement = instruction.flags.contains(Flags::PRECISE)
                 || self.dialect.is_statement(instruction.op)
                 || self.dialect.repeats_operands(instruction.op)
-                || (instruction.op == Op::Copy && self.dialect.syntax().is_wgsl);
+                || (instruction.op == Op::Copy && self.syntax.is_wgsl);
             matches!(self.effect_of(inner), Effect::Pure | Effect::Reads) && !needs_statement
         };
-        let found = choices::find(self.module, self.code, index, !self.dialect.syntax().is_wgsl, is_expression);
+        let found = choices::find(self.module, self.code, index, !self.syntax.is_wgsl, is_expression);
         let Some((opener, divider)) = found else {
             self.schedule.slots[index].role = Role::Statement;
             return;

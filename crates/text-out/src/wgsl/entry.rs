@@ -21,7 +21,7 @@ pub(super) fn entry_point(p: &mut Printer, index: usize, label: Label) {
     });
     match entry.stage {
         Stage::Vertex | Stage::Fragment | Stage::Compute => emit!(p, '@', entry.stage.name()),
-        stage => p.lacks(format_args!("{} stage", stage.name())),
+        _ => unreachable!("other stages have been refused"),
     }
     if let Some(size) = entry.workgroup_size {
         emit!(p, " @workgroup_size(");

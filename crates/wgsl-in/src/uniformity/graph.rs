@@ -30,13 +30,17 @@ pub struct Graph {
     nodes: Arena<Node, Entry>,
     /// The end of each edge, and the edge before it from the same start.
     edges: Vec<(Node, Option<u32>)>,
-    search: u32,
+    /// The number of the current stage of the search, and of its first.
+    stage: u32,
+    first_stage: u32,
+    /// Where the current stage stopped, since an earlier one had been there.
+    pub met: Vec<Node>,
 }
 
 struct Entry {
     label: Label,
     last_edge: Option<u32>,
-    /// The last search that reached it, and the node from which it did.
+    /// The last stage that reached it, and the node from which it did.
     reached: (u32, Option<Node>),
 }
 
@@ -63,7 +67,14 @@ impl Graph {
 
     /// Forgets which nodes have been reached.
     pub fn start_search(&mut self) {
-        self.search += 1;
+        self.start_stage();
+        self.first_stage = self.stage;
+    }
+
+    /// Goes on with the search, and tells apart what it has reached so far.
+    pub fn start_stage(&mut self) {
+        self.stage += 1;
+        self.met.clear();
     }
 
     /// Fills `found` with the nodes that `root` reaches and the search has not reached yet, nearest first.
@@ -83,9 +94,12 @@ impl Graph {
 
     #[inline]
     fn visit(&mut self, node: Node, from: Option<Node>, found: &mut Vec<Node>) {
-        if self.nodes[node].reached.0 != self.search {
-            self.nodes[node].reached = (self.search, from);
+        let stage = self.nodes[node].reached.0;
+        if stage < self.first_stage {
+            self.nodes[node].reached = (self.stage, from);
             found.push(node);
+        } else if stage != self.stage {
+            self.met.push(node);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use polyshade_base::{Diagnostics, Order, Span};
+use polyshade_base::{Diagnostics, HashMap, Order, Span};
 use polyshade_ir::FunctionId;
 
 use super::Analysis;
@@ -19,6 +19,8 @@ pub struct Summary {
     pub result: Dependence,
     /// What each pointer parameter into function memory points to afterwards.
     pub outputs: Vec<(usize, Dependence)>,
+    /// What several of those, or the result, depend on.
+    pub shared: Vec<Dependence>,
 }
 
 /// A parameter, or what it points to.
@@ -34,6 +36,8 @@ pub struct Dependence {
     /// A value in the function that may differ between invocations.
     pub source: Option<Span>,
     pub inputs: Vec<Input>,
+    /// The index in [`Summary::shared`] of what else it depends on.
+    pub shared: Option<usize>,
 }
 
 impl Analysis<'_> {
@@ -56,23 +60,68 @@ impl Analysis<'_> {
                 }
             }
         }
-        summary.result = dependence(&mut graph, result, &mut found);
-        let output = |(parameter, node)| (parameter, dependence(&mut graph, node, &mut found));
-        summary.outputs = outputs.into_iter().map(output).collect();
+        let mut sharing = Sharing { graph, found, meetings: Vec::new(), indices: HashMap::default() };
+        sharing.graph.start_search();
+        summary.result = sharing.dependence(result);
+        summary.outputs = outputs.into_iter().map(|(parameter, node)| (parameter, sharing.dependence(node))).collect();
+        summary.shared = sharing.finish();
         summary
     }
 }
 
-fn dependence(graph: &mut Graph, node: Node, found: &mut Vec<Node>) -> Dependence {
-    let mut dependence = Dependence::default();
-    graph.start_search();
-    graph.reach(node, found);
-    for &node in found.iter() {
-        match graph.label(node) {
-            Label::Source(span) => dependence.source = dependence.source.or(Some(span)),
-            Label::Input(input) => dependence.inputs.push(input),
-            _ => {}
+/// Finds what the values that a function gives depend on. What several have in common is listed once, or else
+/// many pointer parameters would cost the square of their number, here and at each call.
+struct Sharing {
+    graph: Graph,
+    found: Vec<Node>,
+    /// Each set of nodes at which the search for a value met those for earlier ones.
+    meetings: Vec<Vec<Node>>,
+    indices: HashMap<Vec<Node>, usize>,
+}
+
+impl Sharing {
+    fn dependence(&mut self, node: Node) -> Dependence {
+        self.graph.start_stage();
+        self.graph.reach(node, &mut self.found);
+        let mut met = std::mem::take(&mut self.graph.met);
+        met.order();
+        met.dedup();
+        self.found
+            .extend(met.extract_if(.., |&mut node| matches!(self.graph.label(node), Label::Input(_) | Label::Start)));
+        let shared = (!met.is_empty()).then(|| {
+            *self.indices.entry(met.clone()).or_insert_with(|| {
+                self.meetings.push(met);
+                self.meetings.len() - 1
+            })
+        });
+        let mut dependence = Dependence { shared, ..Dependence::default() };
+        dependence.add(&self.graph, &self.found);
+        dependence
+    }
+
+    fn finish(self) -> Vec<Dependence> {
+        let Self { mut graph, mut found, meetings, .. } = self;
+        let beyond = |meeting: Vec<Node>| {
+            let mut dependence = Dependence::default();
+            graph.start_search();
+            for node in meeting {
+                graph.reach(node, &mut found);
+                dependence.add(&graph, &found);
+            }
+            dependence
+        };
+        meetings.into_iter().map(beyond).collect()
+    }
+}
+
+impl Dependence {
+    fn add(&mut self, graph: &Graph, nodes: &[Node]) {
+        for &node in nodes {
+            match graph.label(node) {
+                Label::Source(span) => self.source = self.source.or(Some(span)),
+                Label::Input(input) => self.inputs.push(input),
+                _ => {}
+            }
         }
     }
-    dependence
 }

@@ -187,9 +187,12 @@ impl<'a> Walk<'a> {
             let node = self.argument(input, arguments, span);
             self.sites.push(Site { node, requirement, span, is_argument: true });
         }
-        let result = self.dependent(&summary.result, arguments, span);
+        let shared: Vec<_> =
+            summary.shared.iter().map(|it| self.dependent(Label::Plain, it, &[], arguments, span)).collect();
+        let mut given = |dependence| self.dependent(Label::Call(span), dependence, &shared, arguments, span);
+        let result = given(&summary.result);
         let outputs: Vec<_> = (summary.outputs.iter())
-            .map(|(parameter, dependence)| (arguments[*parameter], self.dependent(dependence, arguments, span)))
+            .map(|(parameter, dependence)| (arguments[*parameter], given(dependence)))
             .collect();
         for (pointer, value) in outputs {
             let place = self.computed(Label::Plain, &[pointer]);
@@ -205,9 +208,17 @@ impl<'a> Walk<'a> {
     }
 
     /// A node for something that a call gives.
-    fn dependent(&mut self, dependence: &Dependence, arguments: &[Value], span: Span) -> Node {
+    fn dependent(
+        &mut self,
+        label: Label,
+        dependence: &Dependence,
+        shared: &[Node],
+        arguments: &[Value],
+        span: Span,
+    ) -> Node {
         let source = dependence.source.map(|source| self.graph.add(Label::Source(source), []));
-        let node = self.graph.add(Label::Call(span), source.into_iter().chain([self.control]));
+        let shared = dependence.shared.map(|index| shared[index]);
+        let node = self.graph.add(label, source.into_iter().chain(shared).chain([self.control]));
         for &input in &dependence.inputs {
             let argument = self.argument(input, arguments, span);
             self.graph.connect(node, argument);
