@@ -1,13 +1,13 @@
 //! Reduces deferred code to what text targets have: overrides that are read like constants.
 
-use polyshade_base::{Diagnostic, Diagnostics, Handle};
+use polyshade_base::{Diagnostic, Diagnostics, Handle, HashMap, Order};
 use polyshade_ir::{ConstantKind, GlobalId, Length, Module, Op, Override, OverrideId, Reach, Space, TypeKind, Value};
 
 use crate::Program;
 use crate::specialize::substitute_overrides;
 
-/// Gives overrides their defaults for good: those that a target `keeps` not, those that size an array, and those
-/// from which a workgroup size is computed. Returns the last two kinds, which the user may not expect.
+/// Gives overrides their defaults for good: those that a target `keeps` not, those that size an array, those from
+/// which a workgroup size is computed, and those that share an id and disagree. Returns all but the first kind, which the user may not expect.
 pub fn freeze(module: &mut Module, keeps: impl Fn(&Override) -> bool) -> Result<Vec<OverrideId>, Diagnostic> {
     if module.overrides.iter().all(|declaration| !declaration.preserved) {
         return Ok(Vec::new());
@@ -25,12 +25,25 @@ pub fn freeze(module: &mut Module, keeps: impl Fn(&Override) -> bool) -> Result<
         .filter(|&index| module.deferred[index].op == Op::Override)
         .map(|index| OverrideId::new(module.deferred.operands_at(index)[0].payload()))
         .collect();
+    frozen.extend(disagreeing(module));
+    frozen.order();
+    frozen.dedup();
     frozen.retain(|&id| module.overrides[id].preserved && keeps(&module.overrides[id]));
     frozen.iter().for_each(|&id| module.overrides[id].preserved = false);
     module.overrides.iter_mut().for_each(|declaration| declaration.preserved &= keeps(declaration));
     let mut diagnostics = Diagnostics::default();
     substitute_overrides(module, &[], &mut diagnostics);
     diagnostics.as_slice().first().map_or(Ok(frozen), |error| Err(error.clone()))
+}
+
+/// The constants that share an id but not their default. A text target has one override for each id.
+fn disagreeing(module: &Module) -> impl Iterator<Item = OverrideId> {
+    let mut defaults = HashMap::default();
+    for declaration in module.overrides.iter() {
+        let (first, disagree) = defaults.entry(declaration.id).or_insert((declaration.default, false));
+        *disagree |= *first != declaration.default;
+    }
+    module.overrides.entries().filter(move |(_, it)| it.id.is_some() && defaults[&it.id].1).map(|(id, _)| id)
 }
 
 /// The indices, in order, of the deferred instructions that compute `values`.

@@ -1,10 +1,11 @@
 //! Makes a pipeline of a module: picks the entry point, gives the overrides their values, and reports the errors
 //! that only show then.
 
-use polyshade_base::{Arena, Diagnostic, Diagnostics, Handle, Name, Span, closest_match};
+use polyshade_base::{Arena, Diagnostic, Diagnostics, Handle, HashMap, Name, Span, closest_match};
 use polyshade_ir::eval::{self, Status};
 use polyshade_ir::{
-    Flags, FunctionId, Length, Module, Op, Override, OverrideId, Reach, Scalar, Stage, Type, TypeKind, Value,
+    Flags, FunctionId, Global, Instruction, Length, Module, Op, Override, OverrideId, Reach, Scalar, Stage, Type,
+    TypeKind, Value,
 };
 use smallvec::SmallVec;
 
@@ -71,7 +72,9 @@ fn convert_values(
     for (key, number) in values {
         let (name, id) = (module.names.find(key), key.parse().ok());
         let matches = |known: &Override| Some(known.name) == name || (id.is_some() && known.id == id);
-        let Some((handle, known)) = module.overrides.entries().find(|(_, known)| matches(known)) else {
+        let Some((first, id)) =
+            module.overrides.entries().find(|(_, known)| matches(known)).map(|(first, known)| (first, known.id))
+        else {
             let error = Diagnostic::error(Span::NONE, format!("there is no override `{key}`"));
             diagnostics.push(
                 match closest_match(key, module.overrides.iter().map(|known| &module.names[known.name])) {
@@ -81,13 +84,18 @@ fn convert_values(
             );
             continue;
         };
-        let scalar = known.ty.scalar().expect("an override is a scalar");
-        let Some(lane) = convert_number(*number, scalar) else {
-            let message = format!("the value given for `{key}` does not fit in `{}`", scalar.name());
-            diagnostics.push(Diagnostic::error(known.span, message));
-            continue;
-        };
-        given[handle] = module.constants.splat(known.ty, lane).into();
+        // Specialization constants can share an id, as a constant and a workgroup size often do.
+        for (handle, known) in
+            module.overrides.entries().filter(|&(handle, known)| handle == first || id.is_some() && known.id == id)
+        {
+            let scalar = known.ty.scalar().expect("an override is a scalar");
+            let Some(lane) = convert_number(*number, scalar) else {
+                let message = format!("the value given for `{key}` does not fit in `{}`", scalar.name());
+                diagnostics.push(Diagnostic::error(known.span, message));
+                break;
+            };
+            given[handle] = module.constants.splat(known.ty, lane).into();
+        }
     }
     given
 }
@@ -193,6 +201,7 @@ impl Specializer<'_> {
             let count = constants.as_integer(self.results[length.payload()].ok()?.as_constant()?)?;
             u32::try_from(count).ok().filter(|&count| count > 0)
         });
+        let unfixed = self.unfixed_lengths();
         let reach = if self.module.entry_points.is_empty() {
             Reach::of(self.module, self.module.functions.handles())
         } else {
@@ -200,15 +209,18 @@ impl Specializer<'_> {
         };
         for global in reach.globals {
             self.module.globals[global].initializer = self.substitute(self.module.globals[global].initializer);
-            if let TypeKind::Array(_, Length::Deferred(length)) =
-                self.module.types.kind(self.module.pointer_of(global).pointee)
-                && self.substitute(length).as_constant().is_some()
-            {
-                let message = "the length of this array is not positive";
-                self.diagnostics.push(Diagnostic::error(self.module.globals[global].span, message));
-            }
+            let Global { ty, span, .. } = self.module.globals[global];
+            self.check_length(&unfixed, ty, span);
         }
         for function in reach.functions {
+            let code = &self.module.functions[function].code;
+            let is_unfixed = |it: &Instruction| unfixed.contains_key(&it.ty);
+            if !unfixed.is_empty()
+                && !self.diagnostics.has_errors()
+                && let Some(index) = code.instructions().iter().position(is_unfixed)
+            {
+                self.check_length(&unfixed, code[index].ty, code.span(index));
+            }
             self.substitute_in(function);
         }
         let mut entry_points = std::mem::take(&mut self.module.entry_points);
@@ -226,6 +238,32 @@ impl Specializer<'_> {
             }
         }
         self.module.entry_points = entry_points;
+    }
+
+    /// The types that hold an array whose length is wrong or missing, each with that length.
+    fn unfixed_lengths(&self) -> HashMap<Type, Value> {
+        let (types, mut unfixed) = (&self.module.types, HashMap::default());
+        for ty in types.declared() {
+            let of = |part: Type| unfixed.get(&part).copied();
+            let length = match types.kind(ty) {
+                TypeKind::Array(_, Length::Deferred(length)) | TypeKind::BufferArray(_, Length::Deferred(length))
+                    if !self.result(length).is_ok_and(Value::is_deferred) =>
+                {
+                    Some(length)
+                }
+                TypeKind::Array(part, _) | TypeKind::BufferArray(part, _) => of(part),
+                TypeKind::Pointer(pointer) => of(pointer.pointee),
+                _ => types.members(ty).iter().find_map(|member| of(member.ty)),
+            };
+            unfixed.extend(length.map(|length| (ty, length)));
+        }
+        unfixed
+    }
+
+    fn check_length(&mut self, unfixed: &HashMap<Type, Value>, ty: Type, span: Span) {
+        if unfixed.get(&ty).is_some_and(|&length| self.substitute(length).as_constant().is_some()) {
+            self.diagnostics.push(Diagnostic::error(span, "the length of this array is not positive"));
+        }
     }
 
     fn substitute_in(&mut self, id: FunctionId) {

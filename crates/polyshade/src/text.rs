@@ -91,7 +91,13 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options, text
     };
     for &id in &prepared.frozen {
         let (name, span) = (&module.ir.names[module.ir.overrides[id].name], module.ir.overrides[id].span);
-        let message = format!("the specialization constant `{name}` gives a size, so it keeps its default");
+        let mut sharing = module.ir.overrides.iter().filter(|other| other.id == module.ir.overrides[id].id);
+        let reason = if sharing.any(|other| other.default != module.ir.overrides[id].default) {
+            "shares its id with one that has another default"
+        } else {
+            "gives a size"
+        };
+        let message = format!("the specialization constant `{name}` {reason}, so it keeps its default");
         module.report.diagnostics.push(Diagnostic::warning(span, message).help("choose its value with `--override`"));
     }
     Ok((prepared, printed))

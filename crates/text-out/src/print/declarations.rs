@@ -159,15 +159,12 @@ impl<'a> Printer<'a> {
         let declaration = &self.module.overrides[OverrideId::new(self.module.deferred.operands_at(index)[0].payload())];
         // SPIR-V may give one id to several constants, which then have one value.
         let key = declaration.id.ok_or(index);
-        if let Some(&(label, ty)) = self.overrides.get(&key) {
-            if ty != declaration.ty {
-                self.lacks("way to give one id to specialization constants of two types");
-            }
+        if let Some(&label) = self.overrides.get(&key) {
             return label;
         }
         let name = self.namer.or(declaration.name, "setting");
         let label = self.namer.global(name);
-        self.overrides.insert(key, (label, declaration.ty));
+        self.overrides.insert(key, label);
         self.declare(|p| p.dialect.declare_override(p, declaration, label));
         label
     }

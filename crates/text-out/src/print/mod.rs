@@ -97,7 +97,7 @@ pub(crate) struct Printer<'a> {
     /// The labels of all declared structs' members.
     members: Vec<Label>,
     constants: HashMap<Constant, Label>,
-    overrides: HashMap<Result<u32, usize>, (Label, Type)>,
+    overrides: HashMap<Result<u32, usize>, Label>,
     helpers: HashMap<(&'static str, Type, Type), Label>,
 }
 

@@ -247,3 +247,24 @@ fn a_small_negative_literal_keeps_its_type() {
         "#]],
     );
 }
+
+#[test]
+fn constants_that_share_an_id_are_set_together_and_keep_their_own_defaults() {
+    let text = "#version 450\nlayout(local_size_x_id = 0) in; layout(constant_id = 0) const int N = 64;
+        layout(binding = 0) buffer B { int a; };\nvoid main() { a = N; }";
+    let given = crate::with(|options| options.overrides.push(("N".to_owned(), 8.into())));
+    for (options, size, value) in [(given, "size(8,", "= 8i;"), (Default::default(), "size(1,", "= 64i;")] {
+        let wgsl = super::translate("a.comp", text, Target::Wgsl, &options);
+        assert!(wgsl.contains(size) && wgsl.contains(value), "{wgsl}");
+    }
+}
+
+#[test]
+fn a_specialized_length_must_be_positive_wherever_it_is() {
+    let text = "#version 450\nlayout(constant_id = 0) const int N = 4;\nvoid main() {\nint a[2][N / 4]; a[1][0] = 1; }";
+    let given = crate::with(|options| options.overrides.push(("N".to_owned(), 3.into())));
+    for target in [Target::SpirvAssembly, Target::Glsl] {
+        let errors = super::translate("a.comp", text, target, &given);
+        assert_eq!(errors, "a.comp:4:5: error: the length of this array is not positive\n");
+    }
+}
