@@ -38,7 +38,8 @@ A manifest, whose options have the names of the flags of `compile`:
 
 /// A shader compiler: WGSL, HLSL, GLSL and SPIR-V in; SPIR-V, MSL, HLSL, GLSL and WGSL out
 #[derive(Parser)]
-#[command(name = "polyshade", version, after_help = EXAMPLES)]
+// Describing the flags of every command takes longer than compiling a small shader.
+#[command(name = "polyshade", version, after_help = EXAMPLES, defer = true)]
 pub enum Command {
     /// Translate shaders
     #[command(after_help = COMPILE_EXAMPLES)]

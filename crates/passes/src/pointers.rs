@@ -41,8 +41,8 @@ enum Piece {
     End,
 }
 
-struct Specializer<F> {
-    can_pass: F,
+struct Specializer<'a> {
+    can_pass: &'a dyn Fn(Argument) -> bool,
     /// Whether each original function has parameters worth a look.
     is_candidate: Arena<FunctionId, bool>,
     /// The candidates as they were before any of their calls changed.
@@ -56,7 +56,7 @@ struct Specializer<F> {
 
 /// Removes every argument for which `can_pass` is false. Arguments that alias are merged too, since some targets pass
 /// pointers by copying in and out.
-pub fn specialize(program: &mut Program, can_pass: impl Fn(Argument) -> bool) -> Result<(), Diagnostic> {
+pub fn specialize(program: &mut Program, can_pass: &dyn Fn(Argument) -> bool) -> Result<(), Diagnostic> {
     let module = &*program.module;
     let is_candidate = |id: FunctionId| {
         module.functions[id].parameters().any(|ty| match classify(module, ty, false) {
@@ -120,10 +120,10 @@ fn trace(module: &Module, code: &Code, mut value: Value) -> (SmallVec<[usize; 4]
     (steps, value)
 }
 
-impl<F: Fn(Argument) -> bool> Specializer<F> {
+impl Specializer<'_> {
     /// Whether some call could reach the function unchanged.
     fn can_keep(&self, module: &Module, id: FunctionId) -> bool {
-        module.functions[id].parameters().all(|ty| classify(module, ty, true).is_none_or(&self.can_pass))
+        module.functions[id].parameters().all(|ty| classify(module, ty, true).is_none_or(self.can_pass))
     }
 
     /// A bit for each argument that cannot be passed as it is.

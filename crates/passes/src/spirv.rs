@@ -25,7 +25,7 @@ static EXPANSIONS: Expansions = Expansions::GUARDS
 pub fn prepare_for_spirv(module: &mut Module, safety: &Safety, optimizes: bool) -> Result<(), Diagnostic> {
     crate::interlock::enclose(module);
     let program = &mut Program::new(module);
-    pointers::specialize(program, |argument| match argument {
+    pointers::specialize(program, &|argument| match argument {
         Argument::Pointer { space, is_whole } => {
             is_whole && matches!(space, Space::Function | Space::Private | Space::Handle)
         }

@@ -304,4 +304,10 @@ fn memory_that_vulkan_forbids_is_refused() {
         %to_block = OpTypePointer StorageBuffer %block\n%buffer = OpVariable %to_block StorageBuffer";
     let length = words(offsets, buffer, "%length = OpArrayLength %u32 %buffer 1");
     assert!(read(&length, &[]).unwrap_err().message.ends_with("must have the last offset"));
+
+    let stride = "OpDecorate %list ArrayStride 4\nOpDecorate %block Block\nOpMemberDecorate %block 0 Offset 0";
+    let buffer = "%many = OpConstant %u32 1073741824\n%list = OpTypeArray %u32 %many\n%block = OpTypeStruct %list
+        %to_block = OpTypePointer StorageBuffer %block\n%buffer = OpVariable %to_block StorageBuffer";
+    let large = words(stride, buffer, "%copy = OpCopyObject %to_block %buffer");
+    assert!(read(&large, &[]).unwrap_err().message.ends_with("smaller than 4 GiB"));
 }

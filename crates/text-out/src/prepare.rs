@@ -157,7 +157,7 @@ fn lower_arguments_and_handles(program: &mut Program, profile: &Profile, options
     // Without an entry point there is no call to specialize for, and WGSL can keep the function as it is.
     let is_library =
         module.entry_points.is_empty() && profile.has.contains(Features::WEBGPU_RULES) && !program.has(&[Op::View]);
-    pointers::specialize(program, |argument| match argument {
+    pointers::specialize(program, &|argument| match argument {
         Argument::Pointer { space: Space::Function, is_whole } => {
             is_whole || profile.has.contains(Features::PART_ARGUMENTS)
         }

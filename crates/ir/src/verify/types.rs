@@ -171,16 +171,19 @@ impl<'m> TypeChecker<'m> {
     }
 
     fn layout(&mut self, ty: Type, layout: Layout) -> Check {
+        const TOO_LARGE: &str = "a buffer's type must be smaller than 4 GiB";
         if !ty.is_numeric() && !self.laid_out.insert((ty, layout)) {
             return Ok(());
         }
         let module = self.module;
         match (module.types.kind(ty), module.layouts.kind(layout)) {
             (TypeKind::BufferArray(buffer, _), _) => self.layout(buffer, layout),
-            (TypeKind::Array(element_type, _), &LayoutKind::Array { element, .. }) => {
+            (TypeKind::Array(element_type, _), &LayoutKind::Array { element, stride }) => {
+                require(stride.checked_mul(module.types.part_count(ty).unwrap_or(1)).is_some(), TOO_LARGE)?;
                 self.layout(element_type, element)
             }
-            (TypeKind::Struct(id), LayoutKind::Struct { members: places, .. }) => {
+            (TypeKind::Struct(id), LayoutKind::Struct { members: places, size }) => {
+                require(*size < u32::MAX, TOO_LARGE)?;
                 let members = &module.types.structs[id].members;
                 require(members.len() == places.len(), "a layout has another number of members than its struct")?;
                 let lies_last = |last: &crate::MemberLayout| places.iter().all(|other| other.offset <= last.offset);

@@ -157,7 +157,7 @@ fn override_of(module: &ir::Module, declaration: &ir::Override, options: &Option
 
 fn note_uses(module: &mut ir::Module, ids: &[GlobalId], resources: &mut [Resource]) -> Result<(), Diagnostic> {
     let is_local = |argument| matches!(argument, pointers::Argument::Pointer { space: Space::Function, .. });
-    pointers::specialize(&mut Program::new(module), is_local)?;
+    pointers::specialize(&mut Program::new(module), &is_local)?;
     for entry in &module.entry_points {
         let reach = Reach::of(module, [entry.function]);
         let usages = usage::of(module, &reach.functions);
