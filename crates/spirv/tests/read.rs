@@ -287,8 +287,8 @@ fn a_built_in_value_must_have_its_type() {
 
 #[test]
 fn only_a_call_can_name_a_function() {
-    let words = words("", "", "OpEmitStreamVertex %main");
-    assert!(read(&words, &[]).unwrap_err().message.ends_with("only a call can name a function"));
+    let words = words("", "", "OpRayQueryTerminateKHR %main");
+    assert!(read(&words, &[]).unwrap_err().message.ends_with("which only a call may do here"));
 }
 
 #[test]

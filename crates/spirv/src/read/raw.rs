@@ -68,9 +68,12 @@ impl Reader<'_, '_> {
                 _ if !kind.is_id() => RawOperand::Word(word),
                 _ if self.is_type(word) => RawOperand::Type(self.ty(word)?),
                 (_, _, None) => RawOperand::Value(self.value(word)?),
-                (_, definition, Some(values)) => {
-                    let is_function = matches!(definition, Definition::Function(_));
-                    values.push(if is_function { self.add_function(word, None)?.into() } else { self.value(word)? });
+                // Passes follow only calls.
+                (_, Definition::Function(_), _) => {
+                    return Err(fault("names a function, which only a call may do here"));
+                }
+                (_, _, Some(values)) => {
+                    values.push(self.value(word)?);
                     RawOperand::Next
                 }
             });
