@@ -24,5 +24,6 @@ jobs:
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: cargo test
       - run: cargo run --release --locked -- compile examples/blur.wgsl -o blur.spv
+      - run: cargo test --package polyshade-macros
       - if: runner.os == 'macOS'
         run: tests/snapshots/check metal

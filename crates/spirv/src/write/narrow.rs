@@ -42,7 +42,7 @@ impl Writer<'_> {
     fn narrow_uses(&self) -> (Holds, Holds) {
         let mut holds = vec![Holds::empty(); self.next_id as usize];
         let (mut declared, mut computed) = (Holds::empty(), Holds::empty());
-        for section in [&self.declarations, &self.definitions] {
+        for section in [&self.declarations, &self.definitions, &self.names] {
             let mut rest = &section.0[..];
             while let Some((opcode, operands, after)) = split_instruction(rest) {
                 rest = after;
@@ -61,7 +61,14 @@ impl Writer<'_> {
                     {
                         (id, of(&[ty]))
                     }
-                    (Some(Spv::Store | Spv::TypeInt | Spv::TypeFloat | Spv::Line), _) => continue,
+                    // `spirv-val` counts naming a value as a use. Only structs are named among the types.
+                    (Some(Spv::Name), &[id, ..]) if !of(&[id]).contains(Holds::INSIDE) => {
+                        computed |= of(&[id]);
+                        continue;
+                    }
+                    (Some(Spv::Name | Spv::MemberName | Spv::Store | Spv::TypeInt | Spv::TypeFloat | Spv::Line), _) => {
+                        continue;
+                    }
                     (Some(Spv::Constant | Spv::SpecConstant | Spv::Variable), &[ty, ..]) => {
                         computed |= of(&[ty]);
                         continue;

@@ -133,8 +133,13 @@ fn narrow_numbers_that_are_only_stored_need_no_arithmetic() {
         );
         assembly("a.comp", &text, Options::default(), &["Capability Float16", "Capability Int8"]) + ";"
     };
-    let bodies = ["h = float16_t(float(h) * f); b = uint8_t(uint(b) + 1);", "h += h;", "b = uint8_t(7);"];
-    assert_eq!(bodies.map(capabilities).concat(), ";OpCapability Float16\n;OpCapability Int8\n;");
+    let bodies = [
+        "h = float16_t(float(h) * f); b = uint8_t(uint(b) + 1);",
+        "h += h;",
+        "b = uint8_t(7);",
+        "uint8_t c = b; b = c;",
+    ];
+    assert_eq!(bodies.map(capabilities).concat(), ";OpCapability Float16\n;OpCapability Int8\n;OpCapability Int8\n;");
 }
 
 #[test]
