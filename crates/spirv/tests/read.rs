@@ -310,4 +310,10 @@ fn memory_that_vulkan_forbids_is_refused() {
         %to_block = OpTypePointer StorageBuffer %block\n%buffer = OpVariable %to_block StorageBuffer";
     let large = words(stride, buffer, "%copy = OpCopyObject %to_block %buffer");
     assert!(read(&large, &[]).unwrap_err().message.ends_with("smaller than 4 GiB"));
+
+    let buffer = "%block = OpTypeStruct %to_count
+        %to_block = OpTypePointer StorageBuffer %block\n%buffer = OpVariable %to_block StorageBuffer";
+    let block = "OpDecorate %block Block\nOpMemberDecorate %block 0 Offset 0";
+    let pointers = words(block, buffer, "%copy = OpCopyObject %to_block %buffer");
+    assert!(read(&pointers, &[]).unwrap_err().message.ends_with("only physical pointers"));
 }

@@ -197,6 +197,12 @@ impl<'m> TypeChecker<'m> {
             (TypeKind::Matrix(..), &LayoutKind::Matrix { stride, .. })
             | (TypeKind::Vector(..), &LayoutKind::Column { stride }) => require(stride > 0, "a stride is zero"),
             (TypeKind::Matrix(..) | TypeKind::Array(..) | TypeKind::Struct(_), _) => Err("a type lacks its layout"),
+            (TypeKind::Pointer(pointer), _) if pointer.space != crate::Space::Physical => {
+                Err("a buffer holds only physical pointers")
+            }
+            _ if self.facts(ty).contains(Facts::HANDLE) && !matches!(module.types.kind(ty), TypeKind::Raw(_)) => {
+                Err("a buffer cannot hold a texture or a sampler")
+            }
             (_, kind) => require(*kind == LayoutKind::None, "a layout does not fit its type"),
         }
     }
