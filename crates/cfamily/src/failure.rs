@@ -31,11 +31,6 @@ impl Failure {
         self.note(Span::NONE, message)
     }
 
-    /// How many notes it has.
-    pub fn note_count(&self) -> usize {
-        self.0.as_ref().map_or(0, |diagnostic| diagnostic.notes.len())
-    }
-
     /// Records the error.
     #[cold]
     pub fn report(self, diagnostics: &mut Diagnostics) {

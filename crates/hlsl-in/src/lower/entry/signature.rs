@@ -171,35 +171,15 @@ impl Lowerer<'_> {
             Some(stated) => {
                 semantics::named_built_in(self.text(stated), stage, site.is_output).unwrap_or(System::Misplaced)
             }
-            None => match semantics::system_value(&name, stage, site.is_output) {
-                System::BuiltIn(built_in, _)
-                    if !site.is_output && site.arrayed.is_some() && !is_per_vertex(built_in) =>
-                {
-                    System::User
-                }
-                System::BuiltIn(built_in, _)
-                    if site.qualifiers.contains(Qualifiers::PATCH) && is_per_vertex(built_in) =>
-                {
-                    System::User
-                }
-                System::User
-                    if matches!(stage, Stage::Compute | Stage::Task) || stage == Stage::Mesh && !site.is_output =>
-                {
-                    System::Misplaced
-                }
-                system => system,
-            },
+            None => system_at(site, &name, stage),
         };
         let is_repeatable =
             site.repeats || stage == Stage::TessControl && !site.is_output && matches!(system, System::BuiltIn(..));
+        semantics::implied_mode(&name).into_iter().for_each(|mode| self.add_mode(mode, &[]));
         let key = (site.is_output, site.stream * 2 + u32::from(site.arrayed.is_some()), name, index);
-        semantics::implied_mode(&key.2).into_iter().for_each(|mode| self.add_mode(mode, &[]));
         if let Some(first) = self.interface.signature.taken.insert(key, span).filter(|_| !is_repeatable) {
-            return Err(Failure::new(
-                span,
-                format!("two {}s have the semantic `{}`", direction(site), self.text(semantic)),
-            )
-            .note(first, "this is the other"));
+            let message = format!("two {}s have the semantic `{}`", direction(site), self.text(semantic));
+            return Err(Failure::new(span, message).note(first, "this is the other"));
         }
         let (leaf, placement) = match system {
             System::Misplaced => bail!(
@@ -220,11 +200,7 @@ impl Lowerer<'_> {
             }
         };
         let variable = leaf.variable.as_global().expect("a varying is a global");
-        let full = if semantics::split(self.text(semantic)).1 == index {
-            semantic
-        } else {
-            self.intern(&format!("{}{index}", semantics::split(self.text(semantic)).0))
-        };
+        let full = self.with_index(semantic, index);
         self.describe(variable, full, element, decl, site)?;
         let leaf = self.interface.varyings.push(Varying { ty, is_output: site.is_output, parts: Parts::Leaf(leaf) });
         self.interface.signature.entries.push(Entry {
@@ -237,6 +213,14 @@ impl Lowerer<'_> {
             placement,
         });
         Ok(leaf)
+    }
+
+    /// `semantic`, ending in `index` in place of its own.
+    fn with_index(&mut self, semantic: Name, index: u32) -> Name {
+        match semantics::split(self.text(semantic)) {
+            (_, own) if own == index => semantic,
+            (stem, _) => self.intern(&format!("{stem}{index}")),
+        }
     }
 
     pub(super) fn arrayed(&mut self, ty: Type, count: Option<u32>) -> Type {
@@ -420,4 +404,18 @@ fn direction(site: Site) -> &'static str {
 
 fn is_per_vertex(built_in: BuiltIn) -> bool {
     matches!(built_in, BuiltIn::Position | BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
+}
+
+/// What the semantic `name` means at `site`. Between some stages, a system value is passed on like any other.
+fn system_at(site: Site, name: &str, stage: Stage) -> System {
+    let (is_arrayed_input, is_patch) =
+        (!site.is_output && site.arrayed.is_some(), site.qualifiers.contains(Qualifiers::PATCH));
+    match semantics::system_value(name, stage, site.is_output) {
+        System::BuiltIn(built_in, _) if is_arrayed_input && !is_per_vertex(built_in) => System::User,
+        System::BuiltIn(built_in, _) if is_patch && is_per_vertex(built_in) => System::User,
+        System::User if matches!(stage, Stage::Compute | Stage::Task) || stage == Stage::Mesh && !site.is_output => {
+            System::Misplaced
+        }
+        system => system,
+    }
 }
