@@ -52,7 +52,7 @@ fn is_evaluated(op: Op, operands: &[Value]) -> bool {
     let is_fixed = |operand: &Value| matches!(operand.kind(), ValueKind::Constant(_) | ValueKind::Literal(_));
     operands.first().is_some_and(is_fixed)
         && op.effect() == Effect::Pure
-        && op != Op::Copy
+        && !matches!(op, Op::Copy | Op::Access | Op::View)
         && operands.iter().all(is_fixed)
 }
 

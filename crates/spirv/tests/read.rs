@@ -317,3 +317,9 @@ fn memory_that_vulkan_forbids_is_refused() {
     let pointers = words(block, buffer, "%copy = OpCopyObject %to_block %buffer");
     assert!(read(&pointers, &[]).unwrap_err().message.ends_with("only physical pointers"));
 }
+
+#[test]
+fn a_null_pointer_is_refused() {
+    let words = words("", "%null = OpConstantNull %to_count", "%loaded = OpLoad %u32 %null");
+    assert!(read(&words, &[]).unwrap_err().message.contains("is a variable pointer"));
+}
