@@ -323,3 +323,9 @@ fn a_null_pointer_is_refused() {
     let words = words("", "%null = OpConstantNull %to_count", "%loaded = OpLoad %u32 %null");
     assert!(read(&words, &[]).unwrap_err().message.contains("is a variable pointer"));
 }
+
+#[test]
+fn a_location_has_four_components() {
+    let words = words("OpDecorate %count Component 4", "", "");
+    assert!(read(&words, &[]).unwrap_err().message.ends_with("four components"));
+}

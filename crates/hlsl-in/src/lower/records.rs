@@ -8,7 +8,7 @@ use polyshade_cfamily::{Outcome, bail, fail};
 use super::symbols::{Entity, State};
 use super::{EntityId, Lowerer, Meaning, Operand, ScopeId};
 use crate::syntax::{Attr, DeclKind, Modifiers};
-use crate::types::{Base, Field, Kind, Record, RecordId, Traits, Ty};
+use crate::types::{Base, Field, Kind, Object, Record, RecordId, Traits, Ty};
 
 impl Lowerer<'_> {
     pub(super) fn add_record(&mut self, entity: EntityId) -> Ty {
@@ -88,6 +88,17 @@ impl Lowerer<'_> {
         result
     }
 
+    /// What `ty` comes to through arrays, buffers and the like. Only a pointer may lead back to its own struct.
+    fn held_by(&self, ty: Ty) -> Ty {
+        let mut held = self.types.innermost(ty).0;
+        while let Some(instance) =
+            self.types.object(held).filter(|it| it.object != Object::Pointer && it.element != Ty::VOID)
+        {
+            held = self.types.innermost(instance.element).0;
+        }
+        held
+    }
+
     fn resolve_fields(&mut self, record: RecordId, scope: ScopeId) -> Outcome<()> {
         let (ty, id) =
             (self.types.intern(Kind::Struct(record)), self.symbols.entities[self.types.records[record].entity].decl);
@@ -122,7 +133,12 @@ impl Lowerer<'_> {
                 _ => {}
             }
         }
-        let depth = 1 + fields.iter().map(|field| self.types.depth(field.ty)).max().unwrap_or(0);
+        let mut depth = 1;
+        for field in &fields {
+            let held = self.held_by(field.ty);
+            self.complete(held, span)?;
+            depth = depth.max(1 + self.types.depth(field.ty).max(self.types.depth(held)));
+        }
         if depth as usize > limits::TYPE_DEPTH || fields.len() > limits::STRUCT_MEMBERS {
             bail!(
                 span,

@@ -53,6 +53,10 @@ enum Visit {
     Done,
 }
 
+fn attributes(attributes: &crate::Attributes) -> Check {
+    require(attributes.component.is_none_or(|component| component < 4), "a location has four components")
+}
+
 #[cold]
 fn invalid(span: Span, place: std::fmt::Arguments, rule: &str) -> Diagnostic {
     Diagnostic::error(span, format!("{place} is invalid: {rule}"))
@@ -239,6 +243,7 @@ impl<'m> Verifier<'m> {
         if matches!(pointer.space, Space::Input | Space::Output) {
             built_ins::check(&self.module.types, &global.attributes, pointer.pointee)?;
         }
+        attributes(&global.attributes)?;
         let is_known = |id: crate::GlobalId| id.index() < self.module.globals.len();
         require(global.attributes.counter_of.is_none_or(is_known), "the buffer that it counts is unknown")?;
         let Some(initializer) = global.initializer.present() else { return Ok(()) };

@@ -143,6 +143,7 @@ impl<'m> TypeChecker<'m> {
         require(members.len() <= limits::STRUCT_MEMBERS, "a struct has too many members")?;
         members.iter().try_fold(Summary { depth: 1, ..Summary::default() }, |whole, member| {
             require(!whole.facts.contains(Facts::UNSIZED), "only the last member may be runtime-sized")?;
+            member.attributes.as_deref().map_or(Ok(()), super::attributes)?;
             let part = self.summary(member.ty, nesting)?;
             let members = whole.members.saturating_add(part.members + 1);
             Ok(Summary { facts: whole.facts | part.facts, depth: whole.depth.max(part.depth + 1), members })

@@ -61,3 +61,12 @@ fn types_that_double_at_each_level_are_refused() {
     let structs = chain(60, |this, last| format!("struct S{this} {{ S{last} a, b; }};"));
     assert!(outcome(format!("struct S0 {{ int a; }}; {structs} void main() {{ S60 s = (S60)1; }}")).contains("limit"));
 }
+
+#[test]
+fn a_struct_cannot_hold_a_buffer_of_itself() {
+    for field in ["StructuredBuffer<A> b", "ConstantBuffer<A> b[2]"] {
+        let text = format!("struct A {{ {field}; }}; A g;\nfloat4 main() : SV_Target {{ g.b; return 0; }}");
+        let errors = super::messages(&text, &super::stage(polyshade::Stage::Fragment));
+        assert!(errors.contains("`A` holds itself"), "{errors}");
+    }
+}
