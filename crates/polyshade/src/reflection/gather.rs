@@ -28,6 +28,11 @@ pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Res
     };
     note_uses(&mut known, &ids, &mut reflection.resources).map_err(|error| source.failure(error))?;
 
+    if text::options_for(&source, target, options).is_none() {
+        let mut placer = Placer { reflection: &mut reflection, source: &source.ir, ids: &ids, first_entry: 0 };
+        placer.keep(known, &options.bindings.choices(target)).map_err(|error| source.failure(error))?;
+        return Ok(reflection);
+    }
     // A GLSL file holds one entry point.
     let entries = source.ir.entry_points.len();
     let parts: Vec<_> =
@@ -36,11 +41,8 @@ pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Res
         let mut translated = source.clone();
         translated.ir.entry_points = source.ir.entry_points[part.clone()].to_vec();
         let mut placer = Placer { reflection: &mut reflection, source: &source.ir, ids: &ids, first_entry: part.start };
-        match text::options_for(&translated, target, options) {
-            Some(text) => placer.translate(translated.specialize(options)?, target, options, text)?,
-            None => {
-                placer.keep(translated.ir, &options.bindings.choices(target)).map_err(|error| source.failure(error))?
-            }
+        if let Some(text) = text::options_for(&translated, target, options) {
+            placer.translate(translated.specialize(options)?, target, options, text)?;
         }
     }
     Ok(reflection)
