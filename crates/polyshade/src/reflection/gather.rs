@@ -11,10 +11,11 @@ use super::{
 use crate::{Module, Options, Report, Target, text};
 
 pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Result<Reflection, Report> {
-    let mut source = module.clone();
-    source.select_entry(options)?;
+    let mut selected = module.clone();
+    selected.select_entry(options)?;
+    let source = text::options_for(&selected, target, options).map(|text| (selected.clone(), text));
     // An override with no value is no error here, unless a target has to be written.
-    let mut known = source.ir.clone();
+    let mut known = selected.ir;
     let values: Vec<_> = options.overrides.iter().map(|(key, value)| (key.clone(), value.0)).collect();
     specialize::substitute_overrides(&mut known, &values, &mut Diagnostics::default());
     let ids: Vec<_> = known.globals.handles().filter(|&id| Kind::of(&known, id).is_some()).collect();
@@ -26,13 +27,13 @@ pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Res
         added: Vec::new(),
         overrides: known.overrides.iter().map(|declaration| override_of(&known, declaration, options)).collect(),
     };
-    note_uses(&mut known, &ids, &mut reflection.resources).map_err(|error| source.failure(error))?;
+    note_uses(&mut known, &ids, &mut reflection.resources).map_err(|error| module.failure(error))?;
 
-    if text::options_for(&source, target, options).is_none() {
-        let mut placer = Placer { reflection: &mut reflection, source: &source.ir, ids: &ids, first_entry: 0 };
-        placer.keep(known, &options.bindings.choices(target)).map_err(|error| source.failure(error))?;
+    let Some((source, text)) = source else {
+        let mut placer = Placer { reflection: &mut reflection, source: &module.ir, ids: &ids, first_entry: 0 };
+        placer.keep(known, &options.bindings.choices(target)).map_err(|error| module.failure(error))?;
         return Ok(reflection);
-    }
+    };
     // A GLSL file holds one entry point.
     let entries = source.ir.entry_points.len();
     let parts: Vec<_> =
@@ -41,9 +42,7 @@ pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Res
         let mut translated = source.clone();
         translated.ir.entry_points = source.ir.entry_points[part.clone()].to_vec();
         let mut placer = Placer { reflection: &mut reflection, source: &source.ir, ids: &ids, first_entry: part.start };
-        if let Some(text) = text::options_for(&translated, target, options) {
-            placer.translate(translated.specialize(options)?, target, options, text)?;
-        }
+        placer.translate(translated.specialize(options)?, target, options, text.clone())?;
     }
     Ok(reflection)
 }
