@@ -76,4 +76,4 @@ pub use scalar::Scalar;
 pub use spirv::{self, BuiltIn, Capability, Decoration, ExecutionMode, MemorySemantics, Scope};
 pub use types::*;
 pub use value::{Value, ValueKind};
-pub use verify::{verify, verify_reached};
+pub use verify::{built_in_fits, verify, verify_reached};

@@ -94,6 +94,9 @@ impl Lowerer<'_> {
                 _ => return fail(span, "a built-in variable is either a `static const` input or a `static` output"),
             };
         let (built_in, lowered) = (self.enumerant(attribute, BuiltIn::from_u32)?, self.lowered(ty)?);
+        if !polyshade_ir::built_in_fits(&self.builder.module.types, built_in, lowered) {
+            return fail(span, "that built-in value has another type");
+        }
         let variable = self.built_in_global(built_in, is_output, lowered, self.syntax[id].name);
         if self.builder.pointer_of(variable).pointee != lowered
             || self.interface.spelled_out.contains(&(built_in, !is_output))

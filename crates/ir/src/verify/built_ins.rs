@@ -8,10 +8,11 @@ pub(super) fn check(types: &Types, attributes: &Attributes, ty: Type) -> Check {
     let members = types.members(types.innermost(ty)).iter();
     let members = members.filter_map(|member| Some((member.attributes.as_ref()?.built_in?, member.ty)));
     let mut all = attributes.built_in.map(|built_in| (built_in, ty)).into_iter().chain(members);
-    require(all.all(|(built_in, ty)| fits(types, built_in, ty)), "that built-in value has another type")
+    require(all.all(|(built_in, ty)| built_in_fits(types, built_in, ty)), "that built-in value has another type")
 }
 
-fn fits(types: &Types, built_in: BuiltIn, ty: Type) -> bool {
+/// Whether `built_in` can have the type `ty`.
+pub fn built_in_fits(types: &Types, built_in: BuiltIn, ty: Type) -> bool {
     use BuiltIn::*;
     let element = types.innermost(ty);
     let are_integers = |count| [Scalar::I32, Scalar::U32].iter().any(|&scalar| ty == Type::vector(scalar, count));

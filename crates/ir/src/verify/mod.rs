@@ -13,6 +13,7 @@ use crate::{
     Access, Code, Effect, EntryPoint, FunctionId, Global, Module, Op, OverrideId, Raw, RawOperand, Space, Stage, Type,
     Value, ValueKind,
 };
+pub use built_ins::built_in_fits;
 use types::{Facts, TypeChecker};
 
 /// Success, or the rule that is broken.

@@ -1,4 +1,4 @@
-//! What is drawn: the shaders of `tests/render`, and what they read.
+//! What is drawn: the shaders of `tools/xtask/scenes`, and what they read.
 
 use polyshade::Language;
 
@@ -13,7 +13,7 @@ pub struct Scene {
 
 macro_rules! shader {
     ($name:literal) => {
-        include_str!(concat!("../../../../tests/render/", $name))
+        include_str!(concat!("../../scenes/", $name))
     };
 }
 

@@ -149,3 +149,10 @@ fn a_library_has_an_entry_point_for_each_shader_attribute() {
     "#]]
     .assert_eq(&assembly(text, &Default::default(), &["OpEntryPoint", "OpExecutionMode"]));
 }
+
+#[test]
+fn a_spelled_out_built_in_must_have_its_type() {
+    let text = "[[vk::ext_builtin_input(15)]] static const float2 at;\nfloat2 main() : SV_Target { return at; }";
+    let errors = super::messages(text, &super::stage(polyshade::Stage::Fragment));
+    assert!(errors.contains("error: that built-in value has another type"), "{errors}");
+}
