@@ -7,7 +7,8 @@ use crate::Program;
 use crate::specialize::substitute_overrides;
 
 /// Gives overrides their defaults for good: those that a target `keeps` not, those that size an array, those from
-/// which a workgroup size is computed, and those that share an id and disagree. Returns all but the first kind, which the user may not expect.
+/// which a workgroup size is computed, and those that share an id and disagree. Returns all but the first kind,
+/// which the user may not expect.
 pub fn freeze(module: &mut Module, keeps: impl Fn(&Override) -> bool) -> Result<Vec<OverrideId>, Diagnostic> {
     if module.overrides.iter().all(|declaration| !declaration.preserved) {
         return Ok(Vec::new());

@@ -171,7 +171,6 @@ impl<'m> Writer<'m> {
         match scalar {
             Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16 | Scalar::F16 => self.needs.has_narrow_types = true,
             Scalar::I64 | Scalar::U64 => self.require(Capability::Int64),
-
             Scalar::F64 => self.require(Capability::Float64),
             Scalar::AbstractInt | Scalar::AbstractFloat => _ = self.fail("an abstract number has no SPIR-V type"),
             Scalar::Bool | Scalar::I32 | Scalar::U32 | Scalar::F32 => {}

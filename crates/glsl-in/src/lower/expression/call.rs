@@ -102,7 +102,6 @@ impl Lowerer<'_> {
             members
                 .chain([&mut module.globals[global].attributes])
                 .for_each(|attributes| attributes.qualifiers -= Qualifiers::WRITE_ONLY);
-
             operand.marks -= Marks::WRITE_ONLY;
         }
     }
