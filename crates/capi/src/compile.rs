@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use polyshade::{Module, Options, Report, Source, Target};
+use polyshade::{Options, Report, Source, Target};
 
 use crate::foreign;
 use crate::options::PolyshadeOptions;
@@ -45,9 +45,8 @@ pub unsafe extern "C" fn polyshade_reflect(
 ) -> *mut PolyshadeResult {
     unsafe {
         perform(name, source, size, options, |source, options| {
-            let module = Module::parse(source, options)?;
-            let json = module.reflect(target_named(target)?, options)?.to_json();
-            Ok(PolyshadeResult::new(Some(json.as_bytes()), module.warnings().clone()))
+            let (reflection, warnings) = polyshade::reflect(source, target_named(target)?, options)?;
+            Ok(PolyshadeResult::new(Some(reflection.to_json().as_bytes()), warnings))
         })
     }
 }
@@ -66,8 +65,7 @@ pub unsafe extern "C" fn polyshade_check(
 }
 
 unsafe fn target_named(name: *const c_char) -> Result<Target, Report> {
-    let name = unsafe { foreign::text(name) };
-    Target::from_name(&name).ok_or_else(|| Report::error(format!("`{name}` is not a target")))
+    unsafe { foreign::text(name) }.parse().map_err(Report::error)
 }
 
 unsafe fn perform(

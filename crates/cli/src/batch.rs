@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::num::NonZeroUsize;
 
-use indicatif::ProgressBar;
 use polyshade::{Format, Report};
 use rayon::prelude::*;
 
 use crate::arguments::DiagnosticStyle;
+use crate::progress::Progress;
 
 /// Why a job failed.
 pub enum Failure {
@@ -46,12 +46,9 @@ pub fn run_each<T: Sync>(
         [only] => vec![finish(only)],
         _ => {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get));
-            // Drawn only on a terminal.
-            let progress = ProgressBar::new(items.len() as u64);
-            let all = || items.par_iter().map(finish).inspect(|_| progress.inc(1)).collect();
-            let outcomes = pool.build().map_or_else(|_| items.iter().map(finish).collect(), |pool| pool.install(all));
-            progress.finish_and_clear();
-            outcomes
+            let progress = Progress::new(items.len());
+            let all = || items.par_iter().map(finish).inspect(|_| progress.advance()).collect();
+            pool.build().map_or_else(|_| items.iter().map(finish).collect(), |pool| pool.install(all))
         }
     };
     outcomes.iter().for_each(|(_, text)| print(text));

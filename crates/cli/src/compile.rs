@@ -40,7 +40,7 @@ fn jobs_for(inputs: &Inputs, options: &Options, product: impl Fn(&Path) -> Produ
 
 fn targets(arguments: &Compile) -> Vec<Target> {
     let Compile { inputs, output, out_dir, to, preprocess, .. } = arguments;
-    let implied = output.as_ref().and_then(|path| Target::from_name(path.extension()?.to_str()?));
+    let implied = output.as_ref().and_then(|path| path.extension()?.to_str()?.parse().ok());
     let targets = if to.is_empty() { vec![implied.unwrap_or(Target::Spirv)] } else { to.clone() };
     if out_dir.is_none() && inputs.files.len() * targets.len() > 1 {
         usage_error("several inputs or targets need --out-dir");

@@ -12,6 +12,7 @@ mod jobs;
 mod manifest;
 mod manual;
 mod pipeline;
+mod progress;
 mod reflect;
 mod run;
 mod session;

@@ -141,9 +141,7 @@ fn with_macro((mut label, mut options): (String, Options), name: &str, value: &s
 }
 
 fn targets(names: &Spanned<Value>) -> Result<Vec<Target>, Fault> {
-    let target =
-        |name: &String| Target::from_name(name).ok_or_else(|| (names.span(), format!("`{name}` is not a target")));
-    texts(names)?.iter().map(target).collect()
+    texts(names)?.iter().map(|name| name.parse().map_err(|message| (names.span(), message))).collect()
 }
 
 /// A value, or each in a list, as text.

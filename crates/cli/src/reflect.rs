@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use polyshade::{Module, Source, Target, reflection};
+use polyshade::{Source, Target, reflection};
 
 use crate::arguments::{DiagnosticStyle, one_of};
 use crate::flags::Flags;
@@ -37,9 +37,9 @@ pub fn reflect(arguments: &Reflect) -> bool {
         let Some(path) = &arguments.file else {
             return files::write(&arguments.output, reflection::SCHEMA.as_bytes()).map(|()| Default::default());
         };
-        let options = arguments.flags.to_options();
-        let module = Module::parse(Source::new(&files::display_name(path), &files::read(path)?), &options)?;
-        files::write(&arguments.output, module.reflect(arguments.to, &options)?.to_json().as_bytes())?;
-        Ok(module.warnings().clone())
+        let (name, bytes, options) = (files::display_name(path), files::read(path)?, arguments.flags.to_options());
+        let (reflection, warnings) = polyshade::reflect(Source::new(&name, &bytes), arguments.to, &options)?;
+        files::write(&arguments.output, reflection.to_json().as_bytes())?;
+        Ok(warnings)
     })
 }

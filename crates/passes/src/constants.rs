@@ -52,7 +52,7 @@ fn is_evaluated(op: Op, operands: &[Value]) -> bool {
     let is_fixed = |operand: &Value| matches!(operand.kind(), ValueKind::Constant(_) | ValueKind::Literal(_));
     operands.first().is_some_and(is_fixed)
         && op.effect() == Effect::Pure
-        && !matches!(op, Op::Copy | Op::Access | Op::View)
+        && op != Op::Copy
         && operands.iter().all(is_fixed)
 }
 

@@ -1,15 +1,24 @@
 //! Reduces deferred code to what text targets have: overrides that are read like constants.
 
-use polyshade_base::{Diagnostic, Diagnostics, Handle, HashMap, Order};
+use polyshade_base::{Arena, Diagnostic, Diagnostics, Handle, HashMap};
 use polyshade_ir::{ConstantKind, GlobalId, Length, Module, Op, Override, OverrideId, Reach, Space, TypeKind, Value};
 
 use crate::Program;
 use crate::specialize::substitute_overrides;
 
+/// Why an override that a target could have kept has lost its effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frozen {
+    /// It sizes an array, or a workgroup's size is computed from it.
+    GivesSize,
+    /// Another has its id, and a different default.
+    Disagrees,
+}
+
 /// Gives overrides their defaults for good: those that a target `keeps` not, those that size an array, those from
 /// which a workgroup size is computed, and those that share an id and disagree. Returns all but the first kind,
 /// which the user may not expect.
-pub fn freeze(module: &mut Module, keeps: impl Fn(&Override) -> bool) -> Result<Vec<OverrideId>, Diagnostic> {
+pub fn freeze(module: &mut Module, keeps: impl Fn(&Override) -> bool) -> Result<Vec<(OverrideId, Frozen)>, Diagnostic> {
     if module.overrides.iter().all(|declaration| !declaration.preserved) {
         return Ok(Vec::new());
     }
@@ -21,17 +30,22 @@ pub fn freeze(module: &mut Module, keeps: impl Fn(&Override) -> bool) -> Result<
     });
     let sizes = module.entry_points.iter().flat_map(|entry| entry.workgroup_size.iter().flatten().copied());
     let computed_sizes = sizes.filter(|size| size.is_deferred() && module.deferred[size.payload()].op != Op::Override);
-    let mut frozen: Vec<_> = needed_by(module, lengths.chain(computed_sizes))
+    let sizing = needed_by(module, lengths.chain(computed_sizes))
         .into_iter()
         .filter(|&index| module.deferred[index].op == Op::Override)
-        .map(|index| OverrideId::new(module.deferred.operands_at(index)[0].payload()))
-        .collect();
-    frozen.extend(disagreeing(module));
-    frozen.order();
-    frozen.dedup();
-    frozen.retain(|&id| module.overrides[id].preserved && keeps(&module.overrides[id]));
-    frozen.iter().for_each(|&id| module.overrides[id].preserved = false);
-    module.overrides.iter_mut().for_each(|declaration| declaration.preserved &= keeps(declaration));
+        .map(|index| OverrideId::new(module.deferred.operands_at(index)[0].payload()));
+    let mut reasons = Arena::filled(None, module.overrides.len());
+    sizing.for_each(|id| reasons[id] = Some(Frozen::GivesSize));
+    disagreeing(module).for_each(|id| reasons[id] = Some(Frozen::Disagrees));
+    let mut frozen = Vec::new();
+    for id in module.overrides.handles() {
+        let declaration = &mut module.overrides[id];
+        declaration.preserved &= keeps(declaration);
+        if let Some(reason) = reasons[id].filter(|_| declaration.preserved) {
+            declaration.preserved = false;
+            frozen.push((id, reason));
+        }
+    }
     let mut diagnostics = Diagnostics::default();
     substitute_overrides(module, &[], &mut diagnostics);
     diagnostics.as_slice().first().map_or(Ok(frozen), |error| Err(error.clone()))

@@ -33,7 +33,7 @@ pub struct BindingRule {
     #[serde(default, with = "spelled::optional", skip_serializing_if = "Option::is_none")]
     format: Option<Format>,
     #[serde(default, with = "spelled::optional", skip_serializing_if = "Option::is_none")]
-    target: Option<TargetName>,
+    target: Option<Target>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,14 +86,14 @@ impl BindingPlan {
             resource: Resource { origin: key.origin, kind: Some(key.kind), copy: key.copy },
             slot: Some(Slot(slot)),
             format: None,
-            target: Some(TargetName(target)),
+            target: Some(target),
         });
         Ok(Self { rules: options.bindings.rules.iter().cloned().chain(rules).collect() })
     }
 
     fn rules_for(&self, target: Target) -> impl Iterator<Item = &BindingRule> {
         let target = if target == Target::SpirvAssembly { Target::Spirv } else { target };
-        self.rules.iter().filter(move |rule| rule.target.is_none_or(|only| only.0 == target))
+        self.rules.iter().filter(move |rule| rule.target.is_none_or(|only| only == target))
     }
 
     pub(crate) fn choices(&self, target: Target) -> Vec<Choice> {
@@ -139,9 +139,6 @@ struct Slot(Binding);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Format(TexelFormat);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct TargetName(Target);
 
 impl FromStr for Slot {
     type Err = String;
@@ -203,27 +200,20 @@ impl fmt::Display for Resource {
     }
 }
 
-macro_rules! named {
-    ($($wrapper:ident $inner:ident $what:literal,)*) => {$(
-        impl FromStr for $wrapper {
-            type Err = String;
+impl FromStr for Format {
+    type Err = String;
 
-            fn from_str(name: &str) -> Result<Self, String> {
-                $inner::from_name(name).map(Self).ok_or_else(|| format!("`{name}` is not {}", $what))
-            }
-        }
-
-        impl fmt::Display for $wrapper {
-            fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str(self.0.name())
-            }
-        }
-    )*};
+    fn from_str(name: &str) -> Result<Self, String> {
+        TexelFormat::from_name(name)
+            .map(Self)
+            .ok_or_else(|| format!("`{name}` is not a texel format such as `rgba8unorm`"))
+    }
 }
 
-named! {
-    Format TexelFormat "a texel format such as `rgba8unorm`",
-    TargetName Target "a target",
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.0.name())
+    }
 }
 
 /// Values that a file holds as they are spelled on the command line.

@@ -116,9 +116,10 @@ fn add_text(
     let fits = source.bytes.len() < limits::SOURCE_BYTES;
     let text = fits.then(|| match language {
         // WGSL forbids a byte-order mark, and browsers refuse one.
-        Language::Wgsl => {
-            str::from_utf8(source.bytes).map_or_else(|_| String::from_utf8_lossy(source.bytes), Into::into)
-        }
+        #[cfg(feature = "utf16")]
+        Language::Wgsl => encoding_rs::UTF_8.decode_without_bom_handling(source.bytes).0,
+        #[cfg(not(feature = "utf16"))]
+        Language::Wgsl => String::from_utf8_lossy(source.bytes),
         _ => crate::source::decode(source.bytes),
     });
     let file = text.and_then(|text| sources.add(source.name.to_owned(), text.into(), Span::NONE));

@@ -104,6 +104,11 @@ pub fn compile(source: Source, target: Target, options: &Options) -> Result<Outp
     }
 }
 
+/// Parses one shader and [reflects](Module::reflect) on it. The report holds the warnings.
+pub fn reflect(source: Source, target: Target, options: &Options) -> Result<(reflection::Reflection, Report), Report> {
+    reflection::reflect(Module::parse(source, options)?, target, options)
+}
+
 /// The text of HLSL or GLSL after preprocessing.
 pub fn preprocess(source: Source, options: &Options) -> Result<Output, Report> {
     front::preprocessed_text(source, options)

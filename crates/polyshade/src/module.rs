@@ -61,7 +61,7 @@ impl Module {
 
     /// Its entry points and resources, with the slots and names that they get when it is written as `target`.
     pub fn reflect(&self, target: Target, options: &Options) -> Result<Reflection, Report> {
-        reflection::reflect(self, target, options)
+        reflection::reflect(self.clone(), target, options).map(|(reflection, _)| reflection)
     }
 
     /// Writes it as `target`, after [specializing](Self::specialize) it if that has not been done. A dump keeps

@@ -1,5 +1,8 @@
 //! What can be written.
 
+use std::fmt;
+use std::str::FromStr;
+
 /// A language or a dump that can be written. Dumps change between releases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -35,10 +38,21 @@ impl Target {
     pub fn name(self) -> &'static str {
         ["spv", "spvasm", "wgsl", "hlsl", "glsl", "msl", "ir", "ron", "ast"][self as usize]
     }
+}
 
-    /// The target that has this [`name`](Self::name), or `metal`.
-    pub fn from_name(name: &str) -> Option<Self> {
-        let name = if name == "metal" { "msl" } else { name };
-        Self::ALL.iter().copied().find(|target| target.name() == name)
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    /// Takes a [`name`](Self::name), or `metal`.
+    fn from_str(name: &str) -> Result<Self, String> {
+        let wanted = if name == "metal" { "msl" } else { name };
+        let target = Self::ALL.iter().copied().find(|target| target.name() == wanted);
+        target.ok_or_else(|| format!("`{name}` is not a target"))
     }
 }

@@ -2,6 +2,7 @@
 
 use polyshade_base::Diagnostic;
 use polyshade_passes::bindings;
+use polyshade_passes::overrides::Frozen;
 use polyshade_text_out::{self as text_out, Prepared, Printed};
 pub use polyshade_text_out::{GlslVersion, MslOptions, MslVersion, ShaderModel};
 
@@ -89,13 +90,11 @@ pub(crate) fn write(module: &mut Module, target: Target, options: &Options, text
         }
         _ => translate(module, target, options, text)?,
     };
-    for &id in &prepared.frozen {
+    for &(id, reason) in &prepared.frozen {
         let (name, span) = (&module.ir.names[module.ir.overrides[id].name], module.ir.overrides[id].span);
-        let mut sharing = module.ir.overrides.iter().filter(|other| other.id == module.ir.overrides[id].id);
-        let reason = if sharing.any(|other| other.default != module.ir.overrides[id].default) {
-            "shares its id with one that has another default"
-        } else {
-            "gives a size"
+        let reason = match reason {
+            Frozen::GivesSize => "gives a size",
+            Frozen::Disagrees => "shares its id with one that has another default",
         };
         let message = format!("the specialization constant `{name}` {reason}, so it keeps its default");
         module.report.diagnostics.push(Diagnostic::warning(span, message).help("choose its value with `--override`"));

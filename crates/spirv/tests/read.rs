@@ -319,9 +319,11 @@ fn memory_that_vulkan_forbids_is_refused() {
 }
 
 #[test]
-fn a_null_pointer_is_refused() {
-    let words = words("", "%null = OpConstantNull %to_count", "%loaded = OpLoad %u32 %null");
-    assert!(read(&words, &[]).unwrap_err().message.contains("is a variable pointer"));
+fn a_null_or_undefined_pointer_is_refused() {
+    for op in ["OpConstantNull", "OpUndef"] {
+        let words = words("", &format!("%nowhere = {op} %to_count"), "%loaded = OpLoad %u32 %nowhere");
+        assert!(read(&words, &[]).unwrap_err().message.ends_with("can be null or undefined"));
+    }
 }
 
 #[test]

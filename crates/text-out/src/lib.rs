@@ -18,6 +18,7 @@ use polyshade_ir::{FunctionId, GlobalId, Module, OverrideId};
 use polyshade_passes::bindings::Request;
 use polyshade_passes::interface::Interface;
 use polyshade_passes::memory::Gaps;
+use polyshade_passes::overrides::Frozen;
 pub use prepare::prepare;
 
 /// What the passes have found out about a module, and added to it.
@@ -25,8 +26,8 @@ pub use prepare::prepare;
 pub struct Prepared {
     /// The resources that need slots.
     pub requests: Vec<Request>,
-    /// The overrides that lost their effect, because they size an array or a workgroup.
-    pub frozen: Vec<OverrideId>,
+    /// The overrides that lost their effect, and why.
+    pub frozen: Vec<(OverrideId, Frozen)>,
     /// The buffers whose sizes the host must pass, in order.
     pub measured: Vec<GlobalId>,
     /// The functions to print, each after those that it calls.

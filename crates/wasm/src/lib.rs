@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use polyshade::{Format, Module, Options, Report, Source, Target};
+use polyshade::{Format, Options, Report, Source};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// One source with its options, and then what has been made of it.
@@ -38,7 +38,7 @@ impl Job {
     /// The output's bytes, unless there is an error.
     pub fn compile(&mut self, target: &str) -> Option<Vec<u8>> {
         self.perform(|source, options| {
-            let output = polyshade::compile(source, target_named(target)?, options)?;
+            let output = polyshade::compile(source, target.parse().map_err(Report::error)?, options)?;
             Ok((output.bytes().into_owned(), output.warnings().clone()))
         })
     }
@@ -46,8 +46,8 @@ impl Job {
     /// The reflection's JSON, unless there is an error.
     pub fn reflect(&mut self, target: &str) -> Option<String> {
         self.perform(|source, options| {
-            let module = Module::parse(source, options)?;
-            Ok((module.reflect(target_named(target)?, options)?.to_json(), module.warnings().clone()))
+            let (reflection, warnings) = polyshade::reflect(source, target.parse().map_err(Report::error)?, options)?;
+            Ok((reflection.to_json(), warnings))
         })
     }
 
@@ -73,8 +73,4 @@ impl Job {
         self.report = report;
         made
     }
-}
-
-fn target_named(name: &str) -> Result<Target, Report> {
-    Target::from_name(name).ok_or_else(|| Report::error(format!("`{name}` is not a target")))
 }

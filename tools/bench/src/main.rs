@@ -22,7 +22,7 @@ struct Arguments {
     /// A folder of shaders. A `manifest.json` in it or above it gives stages and entry points
     path: PathBuf,
     /// The targets [default: spv, or for SPIR-V input, the text targets]
-    #[arg(long, value_delimiter = ',', value_parser = |name: &str| Target::from_name(name).ok_or("unknown target"))]
+    #[arg(long, value_delimiter = ',')]
     to: Vec<Target>,
     /// Optimize, on both sides
     #[arg(short = 'O')]

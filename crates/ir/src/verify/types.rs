@@ -220,6 +220,8 @@ impl<'m> TypeChecker<'m> {
     fn new_constant(&mut self, constant: Constant) -> Check {
         let (types, ty) = (&self.module.types, self.module.constants.ty(constant));
         self.any(ty)?;
+        let is_logical = types.as_pointer(ty).is_some_and(|pointer| pointer.space != Space::Physical);
+        require(!is_logical, "only a physical pointer can be null or undefined")?;
         if let ConstantKind::Aggregate(parts) = self.module.constants.kind(constant) {
             let is_whole = !ty.is_numeric() && types.part_count(ty) == Some(parts.len() as u32);
             require(is_whole, "a constant has the wrong number of parts")?;

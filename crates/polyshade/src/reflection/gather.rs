@@ -1,6 +1,6 @@
 //! Reads the interface from a module, and the slots from its translation.
 
-use polyshade_base::{Diagnostic, Diagnostics, Handle};
+use polyshade_base::{Arena, Diagnostic, Diagnostics, Handle};
 use polyshade_ir::{self as ir, Access, Binding, GlobalId, ImageClass, Reach, Space, TypeKind};
 use polyshade_passes::bindings::{self, Added, Kind, Numbering, Origin, Request};
 use polyshade_passes::{Program, pointers, specialize, usage};
@@ -10,12 +10,13 @@ use super::{
 };
 use crate::{Module, Options, Report, Target, text};
 
-pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Result<Reflection, Report> {
-    let mut selected = module.clone();
-    selected.select_entry(options)?;
-    let source = text::options_for(&selected, target, options).map(|text| (selected.clone(), text));
+/// The reflection, and the module's warnings.
+pub(crate) fn reflect(mut module: Module, target: Target, options: &Options) -> Result<(Reflection, Report), Report> {
+    module.select_entry(options)?;
+    let source = text::options_for(&module, target, options).map(|text| (module.clone(), text));
+    let Module { ir: mut known, report, .. } = module;
+    let failure = |error| report.clone().with(error);
     // An override with no value is no error here, unless a target has to be written.
-    let mut known = selected.ir;
     let values: Vec<_> = options.overrides.iter().map(|(key, value)| (key.clone(), value.0)).collect();
     specialize::substitute_overrides(&mut known, &values, &mut Diagnostics::default());
     let ids: Vec<_> = known.globals.handles().filter(|&id| Kind::of(&known, id).is_some()).collect();
@@ -27,12 +28,13 @@ pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Res
         added: Vec::new(),
         overrides: known.overrides.iter().map(|declaration| override_of(&known, declaration, options)).collect(),
     };
-    note_uses(&mut known, &ids, &mut reflection.resources).map_err(|error| module.failure(error))?;
+    note_uses(&mut known, &ids, &mut reflection.resources).map_err(failure)?;
 
     let Some((source, text)) = source else {
-        let mut placer = Placer { reflection: &mut reflection, source: &module.ir, ids: &ids, first_entry: 0 };
-        placer.keep(known, &options.bindings.choices(target)).map_err(|error| module.failure(error))?;
-        return Ok(reflection);
+        let mut placer =
+            Placer { reflection: &mut reflection, source: &known.globals.clone(), ids: &ids, first_entry: 0 };
+        placer.keep(known, &options.bindings.choices(target)).map_err(failure)?;
+        return Ok((reflection, report));
     };
     // A GLSL file holds one entry point.
     let entries = source.ir.entry_points.len();
@@ -41,10 +43,11 @@ pub(crate) fn reflect(module: &Module, target: Target, options: &Options) -> Res
     for part in parts {
         let mut translated = source.clone();
         translated.ir.entry_points = source.ir.entry_points[part.clone()].to_vec();
-        let mut placer = Placer { reflection: &mut reflection, source: &source.ir, ids: &ids, first_entry: part.start };
+        let mut placer =
+            Placer { reflection: &mut reflection, source: &source.ir.globals, ids: &ids, first_entry: part.start };
         placer.translate(translated.specialize(options)?, target, options, text.clone())?;
     }
-    Ok(reflection)
+    Ok((reflection, report))
 }
 
 fn entry_point(module: &ir::Module, entry: &ir::EntryPoint) -> EntryPoint {
@@ -180,7 +183,8 @@ fn note_uses(module: &mut ir::Module, ids: &[GlobalId], resources: &mut [Resourc
 /// Records where the translation of some entry points has put things.
 struct Placer<'a> {
     reflection: &'a mut Reflection,
-    source: &'a ir::Module,
+    /// The source's globals.
+    source: &'a Arena<GlobalId, ir::Global>,
     /// The source's resources, in the order of the reflection's.
     ids: &'a [GlobalId],
     first_entry: usize,
@@ -244,8 +248,8 @@ impl Placer<'_> {
         };
         // A variant of a texture or a sampler is declared where its original is.
         let is_original = |&id: &GlobalId| match key.origin.binding() {
-            Some(bound) if request.global.index() >= self.source.globals.len() => {
-                self.source.globals[id].span == global.span && self.source.globals[id].binding == Some(bound)
+            Some(bound) if request.global.index() >= self.source.len() => {
+                self.source[id].span == global.span && self.source[id].binding == Some(bound)
             }
             _ => id == request.global,
         };

@@ -15,16 +15,6 @@ impl Reader<'_, '_> {
             (Spv::SpecConstant | Spv::SpecConstantTrue | Spv::SpecConstantFalse, _) => {
                 self.declare_override(op, id, ty, operands)?
             }
-            (Spv::ConstantNull, _)
-                if self
-                    .builder
-                    .module
-                    .types
-                    .as_pointer(ty)
-                    .is_some_and(|it| it.space != polyshade_ir::Space::Physical) =>
-            {
-                return Err(fault("is a variable pointer, and those are not supported"));
-            }
             (Spv::ConstantNull, _) => self.builder.zero(ty),
             (Spv::Undef, _) => self.builder.module.constants.undefined(ty).into(),
             (Spv::ConstantComposite | Spv::SpecConstantComposite, _) if is_raw => {

@@ -32,7 +32,9 @@ impl Writer<'_> {
         for (kind, arithmetic, storage) in
             [(Holds::INT_8, Int8, &bytes[..]), (Holds::INT_16, Int16, &halves), (Holds::FLOAT_16, Float16, &halves)]
         {
-            if computed.contains(kind) || declared.contains(kind) && !storage.iter().any(|&it| self.needs.has(it)) {
+            if computed.contains(kind)
+                || declared.contains(kind) && !storage.iter().any(|&it| self.needs.capabilities.has(it as u32))
+            {
                 self.require(arithmetic);
             }
         }

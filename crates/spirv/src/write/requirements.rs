@@ -13,7 +13,7 @@ use crate::words::Words;
 /// What the module needs so far, and where each need first arose.
 #[derive(Default)]
 pub struct Needs<'m> {
-    capabilities: SmallVec<[(u32, Span); 8]>,
+    pub capabilities: Capabilities,
     /// Sets of capabilities, of which any one will do.
     choices: Vec<(&'static [u32], Span)>,
     extensions: Vec<&'m str>,
@@ -22,9 +22,13 @@ pub struct Needs<'m> {
     pub has_narrow_types: bool,
 }
 
-impl Needs<'_> {
-    pub fn has(&self, capability: Capability) -> bool {
-        self.capabilities.iter().any(|had| had.0 == capability as u32)
+/// Capabilities by number, since some are newer than [`Capability`].
+#[derive(Clone, Default)]
+pub struct Capabilities(SmallVec<[(u32, Span); 8]>);
+
+impl Capabilities {
+    pub fn has(&self, number: u32) -> bool {
+        self.0.iter().any(|had| had.0 == number)
     }
 }
 
@@ -34,8 +38,8 @@ impl<'m> Writer<'m> {
     }
 
     fn require_number(&mut self, capability: u32) {
-        if capability > Capability::Shader as u32 && !self.needs.capabilities.iter().any(|had| had.0 == capability) {
-            self.needs.capabilities.push((capability, self.span));
+        if capability > Capability::Shader as u32 && !self.needs.capabilities.has(capability) {
+            self.needs.capabilities.0.push((capability, self.span));
         }
     }
 
@@ -91,21 +95,20 @@ impl<'m> Writer<'m> {
     pub(super) fn write_requirements(&self, output: &mut Words) -> Result<(), Diagnostic> {
         let mut capabilities = self.needs.capabilities.clone();
         for &(choice, span) in &self.needs.choices {
-            if !capabilities.iter().any(|had| choice.contains(&had.0)) {
-                capabilities.push((choice[0], span));
+            if !choice.iter().any(|&number| capabilities.has(number)) {
+                capabilities.0.push((choice[0], span));
             }
         }
         let mut extensions = self.needs.extensions.clone();
         output.put(Spv::Capability, &[Capability::Shader as u32]);
-        for &(capability, span) in &capabilities {
+        for &(capability, span) in &capabilities.0 {
             output.put(Spv::Capability, &[capability]);
             let extension = self.extension_for(capability, span)?;
             extensions.extend(extension.filter(|extension| !extensions.contains(extension)));
         }
         extensions.iter().for_each(|extension| output.put_text(Spv::Extension, [], extension));
         self.needs.imports.iter().for_each(|&(set, id)| output.put_text(Spv::ExtInstImport, [id], set));
-        let has = |capability: Capability| capabilities.iter().any(|had| had.0 == capability as u32);
-        let addressing = match has(Capability::PhysicalStorageBufferAddresses) {
+        let addressing = match capabilities.has(Capability::PhysicalStorageBufferAddresses as u32) {
             true => AddressingModel::PhysicalStorageBuffer64,
             false => AddressingModel::Logical,
         };

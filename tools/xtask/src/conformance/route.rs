@@ -15,7 +15,7 @@ use crate::vulkan::{Bytes, Driver, Job};
 #[derive(Args, Clone, Copy, Default)]
 pub struct Route {
     /// Translate to this language first, and compile that back; `spv` writes, reads and writes again
-    #[arg(long, value_name = "TARGET", value_parser = |name: &str| Target::from_name(name).ok_or("not a target"))]
+    #[arg(long, value_name = "TARGET")]
     pub to: Option<Target>,
     /// Translate every case, whatever its `targets` say
     #[arg(long, requires = "to")]
