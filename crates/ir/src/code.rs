@@ -1,8 +1,10 @@
 //! Lists of instructions.
 
-use polyshade_base::{Name, Span};
+use std::ops::Range;
 
-use crate::{Op, Type, Value};
+use polyshade_base::{Handle, Name, Span};
+
+use crate::{FunctionId, GlobalId, Op, Type, Value};
 
 bitflags::bitflags! {
     /// What an instruction promises or asks for, beyond its opcode.
@@ -105,6 +107,20 @@ impl Code {
         }
     }
 
+    /// Each mention of a global, in no order. This is much quicker than going through each instruction's operands.
+    #[inline]
+    pub fn globals(&self) -> impl Iterator<Item = GlobalId> {
+        let inline = self.instructions.iter().flat_map(|instruction| &instruction.inline);
+        inline.chain(&self.pool).filter_map(|operand| operand.as_global())
+    }
+
+    /// The functions that it calls, in order of the calls.
+    #[inline]
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        let calls = self.instructions.iter().filter(|instruction| instruction.op == Op::Call);
+        calls.map(|call| FunctionId::new(self.operands(call)[0].payload()))
+    }
+
     /// The instruction that defines `value` and its operands, if `value` is local.
     #[inline]
     pub fn definition(&self, value: Value) -> Option<(&Instruction, &[Value])> {
@@ -137,34 +153,35 @@ impl Code {
         index
     }
 
-    /// Appends the instruction at `index` of `other`, with `map` of each operand, and returns its index.
-    #[inline(always)]
-    pub fn push_mapped(&mut self, other: &Self, index: usize, map: impl Fn(Value) -> Value) -> usize {
-        let mut instruction = other.instructions[index];
-        if instruction.arity == POOLED {
-            let start = self.pool.len();
-            self.pool.extend(other.operands(&instruction).iter().map(|&operand| map(operand)));
-            instruction.inline = [Value::local(start), Value::local(self.pool.len())];
-        } else {
-            instruction.inline = [map(instruction.inline[0]), map(instruction.inline[1])];
-        }
-        self.instructions.push(instruction);
-        self.spans.push(other.spans[index]);
-        self.instructions.len() - 1
+    /// Appends the instructions of `other` in `range`, without their names, and with `map` of each local operand.
+    #[inline]
+    pub fn extend_mapped(&mut self, other: &Self, range: Range<usize>, map: impl Fn(usize) -> Value) {
+        let map = |operand: Value| operand.as_local().map_or(operand, &map);
+        self.spans.extend_from_slice(&other.spans[range.clone()]);
+        self.instructions.extend(other.instructions[range].iter().map(|instruction| {
+            let inline = if instruction.arity == POOLED {
+                let start = self.pool.len();
+                self.pool.extend(other.operands(instruction).iter().copied().map(map));
+                [Value::local(start), Value::local(self.pool.len())]
+            } else {
+                [map(instruction.inline[0]), map(instruction.inline[1])]
+            };
+            Instruction { inline, ..*instruction }
+        }));
     }
 
     /// Appends all of `other`.
     pub fn append(&mut self, other: &Self) {
         let shift = self.len();
-        self.reserve(other.len());
-        for index in 0..other.len() {
-            self.push_mapped(other, index, |value| value.as_local().map_or(value, |at| Value::local(at + shift)));
-        }
+        self.extend_mapped(other, 0..other.len(), |index| Value::local(index + shift));
         self.names.extend(other.names.iter().map(|&(index, name)| (index + shift as u32, name)));
     }
 
     /// Drops the instructions from `len` on.
     pub fn truncate(&mut self, len: usize) {
+        if let Some(pooled) = self.instructions.iter().skip(len).find(|instruction| instruction.arity == POOLED) {
+            self.pool.truncate(pooled.inline[0].payload());
+        }
         self.instructions.truncate(len);
         self.spans.truncate(len);
         self.names.truncate(self.names.partition_point(|&(index, _)| (index as usize) < len));
@@ -173,7 +190,6 @@ impl Code {
     /// Drops everything and keeps the memory.
     pub fn clear(&mut self) {
         self.truncate(0);
-        self.pool.clear();
     }
 
     /// The index and name of each named result, in order.

@@ -42,14 +42,22 @@ enum Form {
 }
 
 /// The constants of a module.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Constants {
     pool: Pool,
     table: HashTable<Constant>,
     hasher: DefaultHashBuilder,
 }
 
-#[derive(Clone, Debug, Default)]
+impl Default for Constants {
+    /// Starts with room for a small shader.
+    fn default() -> Self {
+        let pool = Pool { entries: Vec::with_capacity(28).into(), lanes: Vec::with_capacity(56), parts: Vec::new() };
+        Self { pool, table: HashTable::with_capacity(28), hasher: DefaultHashBuilder::default() }
+    }
+}
+
+#[derive(Clone, Debug)]
 struct Pool {
     entries: Arena<Constant, Entry>,
     lanes: Vec<u64>,

@@ -2,7 +2,7 @@
 
 use polyshade_base::Arena;
 
-use crate::{FunctionId, GlobalId, Module, Value, ValueKind};
+use crate::{FunctionId, GlobalId, Module, ValueKind};
 
 /// The functions and globals that some roots use, directly or not.
 #[derive(Clone, Debug, Default)]
@@ -27,8 +27,8 @@ impl Reach {
         }
         let mut entered = Arena::filled(false, module.functions.len());
         let mut used = Arena::<GlobalId, _>::filled(false, module.globals.len());
-        let mut functions = Vec::new();
-        let mut steps: Vec<_> = roots.into_iter().map(Step::Enter).collect();
+        let (mut functions, mut steps) = (Vec::new(), Vec::with_capacity(16));
+        steps.extend(roots.into_iter().map(Step::Enter));
         steps.reverse();
         while let Some(step) = steps.pop() {
             let id = match step {
@@ -42,18 +42,20 @@ impl Reach {
             entered[id] = true;
             steps.push(Step::Leave(id));
             let first_callee = steps.len();
-            let mut visit = |value: &Value| match value.kind() {
-                ValueKind::Global(global) => used[global] = true,
-                ValueKind::Function(callee) if !entered[callee] => steps.push(Step::Enter(callee)),
-                _ => {}
-            };
             let function = &module.functions[id];
-            for instruction in function.code.instructions() {
-                function.code.operands(instruction).iter().for_each(&mut visit);
+            function.code.globals().for_each(|global| used[global] = true);
+            steps.extend(function.code.callees().filter(|&callee| !entered[callee]).map(Step::Enter));
+            for value in &function.static_uses {
+                match value.kind() {
+                    ValueKind::Global(global) => used[global] = true,
+                    ValueKind::Function(callee) => steps.push(Step::Enter(callee)),
+                    _ => {}
+                }
             }
-            function.static_uses.iter().for_each(visit);
             steps[first_callee..].reverse();
         }
-        Self { functions, globals: used.handles().filter(|&global| used[global]).collect() }
+        let mut globals = Vec::with_capacity(used.len());
+        globals.extend(used.handles().filter(|&global| used[global]));
+        Self { functions, globals }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use polyshade_base::Name;
+
 use crate::{Builder, Code, Effect, Flags, FunctionId, Module, Op, Type, Value};
 
 /// An instruction that is being rewritten.
@@ -54,29 +56,47 @@ impl<'m> Rewriter<'m> {
         self.draft.code.reserve(old.len() + old.len() / 8);
         self.remap.clear();
         self.remap.reserve(old.len());
-        let mut names = old.names().iter().peekable();
-        let mut operands = Vec::new();
+        let (mut names, mut operands) = (old.names(), Vec::new());
         for (index, instruction) in old.instructions().iter().enumerate() {
             let (op, flags, ty) = (instruction.op, instruction.flags, instruction.ty);
-            let value = if wants(index, op) || matches!(op.effect(), Effect::Structure | Effect::Terminates) {
-                operands.clear();
-                operands.extend(old.operands(instruction).iter().map(|&operand| self.remapped(operand)));
-                self.span = old.span(index);
-                let source = Source { code: &old, index, op, flags, ty, operands: &operands };
-                visit(self, source).unwrap_or_else(|| self.copy(source))
-            } else {
-                let remapped = |operand: Value| operand.as_local().map_or(operand, |at| self.remap[at]);
-                Value::local(self.builder.draft.code.push_mapped(&old, index, remapped))
-            };
-            if let Some(&(_, name)) = names.next_if(|&&(named, _)| named as usize == index) {
-                self.name(value, name);
+            if !wants(index, op) && !matches!(op.effect(), Effect::Structure | Effect::Terminates) {
+                continue;
             }
+            if self.remap.len() < index {
+                self.copy_up_to(&old, index, &mut names);
+            }
+            operands.clear();
+            operands.extend(old.operands(instruction).iter().map(|&operand| self.remapped(operand)));
+            self.span = old.span(index);
+            let source = Source { code: &old, index, op, flags, ty, operands: &operands };
+            let value = visit(self, source).unwrap_or_else(|| self.copy(source));
             self.remap.push(value);
+            self.carry_names(&mut names);
         }
+        self.copy_up_to(&old, old.len(), &mut names);
         let result = self.module.functions[function].result;
         self.module.functions[function].code = self.finish(result);
         old.clear();
         self.draft.code = old;
+    }
+
+    /// Copies the instructions before `end` that have been passed over.
+    fn copy_up_to(&mut self, old: &Code, end: usize, names: &mut &[(u32, Name)]) {
+        let (range, code) = (self.remap.len()..end, &mut self.builder.draft.code);
+        self.remap.extend((code.len()..code.len() + range.len()).map(Value::local));
+        code.extend_mapped(old, range, |index| self.remap[index]);
+        self.carry_names(names);
+    }
+
+    /// Takes from `names` those of the instructions that are done, and gives them to what these have become.
+    #[inline]
+    fn carry_names(&mut self, names: &mut &[(u32, Name)]) {
+        while let Some((&(index, name), rest)) = names.split_first()
+            && let Some(&value) = self.remap.get(index as usize)
+        {
+            self.name(value, name);
+            *names = rest;
+        }
     }
 
     /// Appends `source` as it is.

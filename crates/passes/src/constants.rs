@@ -5,10 +5,11 @@
 
 use polyshade_base::Handle;
 use polyshade_ir::eval::{self, Status};
-use polyshade_ir::{Builder, Code, Constant, ConstantKind, Effect, Module, Op, Source, Value, ValueKind};
+use polyshade_ir::{Builder, Code, Constant, ConstantKind, Effect, Instruction, Module, Op, Source, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::Program;
+use crate::program::mark_users;
 
 /// Whether `value` is a constant with an infinity or a NaN in it.
 pub fn is_not_finite(module: &Module, value: Value) -> bool {
@@ -34,11 +35,12 @@ pub fn defer_faults(program: &mut Program) {
                 || is_out_of_domain(module, code, op, operands)
                 || has_specials && operands.iter().any(|&operand| is_not_finite(module, operand))
         };
-        let Some(first) = code.instructions().iter().position(|it| needs_care(module, code, it.op, code.operands(it)))
-        else {
+        // Folding one operation can leave the next with only constants.
+        let is_pure = |it: &Instruction| it.op.effect() == Effect::Pure;
+        let Some(marks) = mark_users(code, |op, operands| needs_care(module, code, op, operands), is_pure) else {
             continue;
         };
-        let wants = |index, op: Op| index >= first && (has_specials || op.effect() != Effect::Reads && op != Op::Store);
+        let wants = |index: usize, _| marks[index];
         program.rewrite_some(function, wants, |rewriter, source| {
             needs_care(rewriter.module, &rewriter.draft.code, source.op, source.operands)
                 .then(|| rebuild(rewriter, source))

@@ -196,6 +196,24 @@ pub fn root_of(code: &Code, mut pointer: Value) -> Value {
     pointer
 }
 
+/// For each instruction, whether it `is_start`, or takes the result of a marked one that `hands_on` the mark.
+/// None if no instruction is.
+#[inline]
+pub(crate) fn mark_users(
+    code: &Code,
+    is_start: impl Fn(Op, &[Value]) -> bool,
+    hands_on: impl Fn(&Instruction) -> bool,
+) -> Option<Vec<bool>> {
+    let first = code.instructions().iter().position(|it| is_start(it.op, code.operands(it)))?;
+    let mut marks = vec![false; code.len()];
+    for (index, instruction) in code.instructions().iter().enumerate().skip(first) {
+        let operands = code.operands(instruction);
+        let is_marked = |operand: &Value| operand.as_local().is_some_and(|at| marks[at] && hands_on(&code[at]));
+        marks[index] = operands.iter().any(is_marked) || is_start(instruction.op, operands);
+    }
+    Some(marks)
+}
+
 fn flatten_static_uses(module: &mut Module) {
     let as_function = |value: &Value| match value.kind() {
         ValueKind::Function(function) => Some(function),

@@ -5,7 +5,7 @@ use polyshade_base::{Arena, Handle, HashMap};
 use crate::{Length, Member, Pointer, Struct, StructId, Type, TypeKind, Value};
 
 /// The types of a module. The parts of a type come before it, except through a physical pointer.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Types {
     kinds: Vec<TypeKind>,
     index: HashMap<TypeKind, Type>,
@@ -13,6 +13,14 @@ pub struct Types {
     pointers: HashMap<(u64, u64), Type>,
     /// The struct declarations. A recursive one is added empty, and given its members afterwards.
     pub structs: Arena<StructId, Struct>,
+}
+
+impl Default for Types {
+    /// Starts with room for a small shader, which would otherwise spend a twentieth of its time on growing tables.
+    fn default() -> Self {
+        let (index, pointers) = (HashMap::with_capacity(14), HashMap::with_capacity(28));
+        Self { kinds: Vec::with_capacity(40), index, pointers, structs: Arena::default() }
+    }
 }
 
 impl Types {

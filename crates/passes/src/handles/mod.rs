@@ -10,9 +10,9 @@ mod variants;
 pub use offsets::Offsets;
 pub use paths::is_handle;
 pub(crate) use paths::trace;
-use polyshade_base::Diagnostic;
+use polyshade_base::{Diagnostic, Handle};
 use polyshade_ir::{
-    Code, Dimension, GlobalId, Image, ImageClass, ImageOperands, Module, Op, SamplerKind, TypeKind, Value,
+    Code, Dimension, GlobalId, Image, ImageClass, ImageOperands, Instruction, Module, Op, SamplerKind, TypeKind, Value,
 };
 use variants::Variants;
 
@@ -85,14 +85,19 @@ impl Rules {
 pub fn lower(program: &mut Program, rules: Rules, retyped: Vec<(GlobalId, Image)>) -> Result<(), Diagnostic> {
     let originals = program.module.globals.handles();
     let mut variants = Variants::new(program, rules, retyped);
+    let mut is_handle_type = vec![false; program.module.types.count()];
+    program.module.types.declared().for_each(|ty| is_handle_type[ty.index()] = is_handle(program.module, ty));
     program.for_each_function(|rewriter, function| {
-        let mut refused = None;
+        let (module, mut refused) = (&*rewriter.module, None);
+        let code = &module.functions[function].code;
+        let takes_handle =
+            |it: &Instruction| code.operands(it).iter().any(|&it| is_handle_type[module.type_of(code, it).index()]);
+        let takes_handle: Vec<_> = code.instructions().iter().map(takes_handle).collect();
         rewriter.rewrite_some(
             function,
-            |_, op| !(Op::Neg..=Op::FwidthFine).contains(&op),
+            |index, _| takes_handle[index],
             |rewriter, source| {
-                let takes_handle = |&it: &Value| is_handle(rewriter.module, rewriter.module.type_of(source.code, it));
-                if !source.code.operands_at(source.index).iter().any(takes_handle) {
+                if !takes_handle[source.index] {
                     return None;
                 }
                 let value = match source.op {

@@ -15,10 +15,11 @@ mod structs;
 pub mod words;
 
 use polyshade_base::Diagnostic;
-use polyshade_ir::{Builder, Flags, GlobalId, Op, Source, Type, TypeKind, Value, ValueKind};
+use polyshade_ir::{Builder, Flags, GlobalId, Instruction, Op, Source, Type, TypeKind, Value, ValueKind};
 pub use shapes::{Gap, Gaps, Packing};
 pub use size::{part_stride, size_of};
 
+use crate::program::mark_users;
 use crate::{Program, workgroup};
 
 /// Arrays of up to this many numeric elements are moved without a loop.
@@ -152,15 +153,15 @@ pub(crate) fn relocate<M: Relocation>(program: &mut Program, memory: &mut M) -> 
     let mut places = Vec::new();
     program.for_each_function(|rewriter, function| {
         let code = &rewriter.module.functions[function].code;
-        let mut operands = code.instructions().iter().flat_map(|instruction| code.operands(instruction));
-        if !operands.any(|operand| operand.as_global().is_some_and(|global| memory.root(global).is_some())) {
+        let is_root = |value: &Value| value.as_global().is_some_and(|global| memory.root(global).is_some());
+        let gives_place = |it: &Instruction| matches!(it.op, Op::Copy | Op::Access | Op::View);
+        let Some(takes_place) = mark_users(code, |_, operands| operands.iter().any(is_root), gives_place) else {
             return Ok(());
-        }
+        };
         let mut refused = None;
         places.clear();
-        let may_take_pointer =
-            |_, op| !(Op::Splat..=Op::Swizzle).contains(&op) && !(Op::Neg..=Op::FwidthFine).contains(&op);
-        rewriter.rewrite_some(function, may_take_pointer, |rewriter, source| {
+        let wants = |index: usize, _| takes_place[index];
+        rewriter.rewrite_some(function, wants, |rewriter, source| {
             let old_operands = source.code.operands_at(source.index);
             let place_at = |position: usize| match source.operands[position].kind() {
                 ValueKind::Global(global) => memory.root(global),

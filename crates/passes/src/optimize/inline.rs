@@ -1,7 +1,7 @@
 //! Replaces calls by the code that they call, at any depth, in one walk.
 
 use polyshade_base::{Arena, Order, limits};
-use polyshade_ir::{Builder, Code, FunctionId, Module, Op, Type, Value};
+use polyshade_ir::{Builder, FunctionId, Module, Op, Type, Value};
 
 use super::stream::Operands;
 use crate::program::callee_of;
@@ -71,7 +71,7 @@ impl Inliner {
 
     /// Inlines into `root` the calls of each function that `is_chosen`, and returns whether there were any.
     pub fn run(&mut self, builder: &mut Builder, root: FunctionId, is_chosen: impl Fn(FunctionId) -> bool) -> bool {
-        if !callees(&builder.module.functions[root].code).any(&is_chosen) {
+        if !builder.module.functions[root].code.callees().any(&is_chosen) {
             return false;
         }
         let mut frames = vec![Frame { function: root, at: 0, base: 0, next_name: 0, block: Value::NONE }];
@@ -161,9 +161,4 @@ fn finish_call(builder: &mut Builder, ty: Type, block: Value, returned: Value) -
         Some(value) => value,
         None => builder.module.constants.undefined(ty).into(),
     }
-}
-
-/// The function that each call in `code` calls.
-pub fn callees(code: &Code) -> impl Iterator<Item = FunctionId> {
-    code.instructions().iter().filter(|call| call.op == Op::Call).map(|call| callee_of(code.operands(call)))
 }

@@ -8,7 +8,6 @@ use polyshade_ir::{
     Code, Flags, FunctionId, ImageOperands, Instruction, Module, Op, Outline, Space, Type, TypeKind, Value,
 };
 
-use super::inline::callees;
 use super::resources::Resources;
 use super::{Optimizer, addresses, localize, promote, sink, split, unroll};
 use crate::Program;
@@ -94,7 +93,7 @@ impl Legalizer {
             size: code.len(),
             ..Status::default()
         };
-        for callee in callees(code).map(|callee| self.statuses[callee]).filter(|callee| callee.must_inline) {
+        for callee in code.callees().map(|callee| self.statuses[callee]).filter(|callee| callee.must_inline) {
             status.uses_static |= callee.uses_static;
             (status.failures, status.size) =
                 (status.failures.max(callee.failures), status.size.saturating_add(callee.size));

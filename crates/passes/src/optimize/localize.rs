@@ -14,7 +14,7 @@ pub fn run(rewriter: &mut Rewriter, entry: FunctionId, mut is_chosen: impl FnMut
     if !is_local.contains(&true) {
         return;
     }
-    let shared = Reach::of(module, super::inline::callees(code)).globals;
+    let shared = Reach::of(module, code.callees()).globals;
     shared.into_iter().chain(escaping(code)).for_each(|global| is_local[global] = false);
     let is_kept = |used: &Value| used.as_global().is_none_or(|global| !is_local[global]);
     rewriter.module.functions[entry].static_uses.retain(is_kept);

@@ -18,7 +18,7 @@ pub use legalize::legalize;
 use polyshade_base::Arena;
 use polyshade_ir::{ExecutionMode, Flags, FunctionId, Module, Outline, Reach, Space, Value};
 
-use self::inline::{Inliner, callees};
+use self::inline::Inliner;
 use self::memory::Epochs;
 use crate::Program;
 
@@ -61,7 +61,7 @@ pub fn optimize(program: &mut Program) {
                 localize::run(program, function, |_, _| true);
             }
             optimizer.improve(program, function);
-            callees(&program.module.functions[function].code).for_each(|callee| is_needed[callee] = true);
+            program.module.functions[function].code.callees().for_each(|callee| is_needed[callee] = true);
         }
     }
     program.find_functions();
@@ -71,10 +71,10 @@ pub fn optimize(program: &mut Program) {
 fn worth_inlining(program: &Program) -> Arena<FunctionId, bool> {
     let functions = &program.module.functions;
     let (mut calls, mut sizes) = (Arena::filled(0usize, functions.len()), Arena::filled(0usize, functions.len()));
-    program.functions.iter().flat_map(|&caller| callees(&functions[caller].code)).for_each(|callee| calls[callee] += 1);
+    program.functions.iter().flat_map(|&caller| functions[caller].code.callees()).for_each(|callee| calls[callee] += 1);
     let mut is_inlined = Arena::filled(false, functions.len());
     for &id in &program.functions {
-        let inlined = callees(&functions[id].code).filter(|&callee| is_inlined[callee]).map(|callee| sizes[callee]);
+        let inlined = functions[id].code.callees().filter(|&callee| is_inlined[callee]).map(|callee| sizes[callee]);
         sizes[id] = inlined.fold(functions[id].code.len(), usize::saturating_add);
         is_inlined[id] = sizes[id] <= SMALL_FUNCTION || sizes[id].saturating_mul(calls[id].max(1) - 1) <= GROWTH;
     }

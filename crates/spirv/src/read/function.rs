@@ -79,6 +79,7 @@ impl<'w> Reader<'w, '_> {
         }
         self.builder.module.functions[function].span = self.builder.span;
         self.builder.draft.code.reserve(body.words as usize / 4);
+        self.function.locals.reserve(body.words as usize / 4);
         self.read_parameters(header.end, arguments)?;
         self.declare_phis(body)?;
         let is_complete = self.read_blocks(body.blocks.clone())?;

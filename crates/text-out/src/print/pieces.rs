@@ -50,7 +50,7 @@ impl Piece for u64 {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn push_number(text: &mut String, number: u64) {
     if number >= 10 {
         push_digits(text, number / 10);

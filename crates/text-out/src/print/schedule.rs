@@ -194,7 +194,7 @@ impl Walk<'_> {
         pointer.as_global().is_some_and(|global| self.module.pointer_of(global).space == Space::Input)
     }
 
-    #[inline]
+    #[inline(always)]
     fn effect_of(&self, index: usize) -> Effect {
         let (instruction, first) = (&self.code[index], || self.code.operands_at(index)[0]);
         match instruction.op {
@@ -213,7 +213,7 @@ impl Walk<'_> {
     }
 
     /// The index of the local variable that `pointer` leads into.
-    #[inline]
+    #[inline(always)]
     fn variable_of(&self, pointer: Value) -> Option<usize> {
         root_of(self.code, pointer).as_local().filter(|&root| self.code[root].op == Op::Variable)
     }
@@ -295,7 +295,7 @@ impl Walk<'_> {
 
     /// Counts the uses of `operands`. They `move` with the instruction if that is inline, and those from
     /// `first_guarded` on may not be evaluated.
-    #[inline]
+    #[inline(always)]
     fn note_uses(&mut self, index: usize, operands: &[Value], moves: bool, first_guarded: usize) {
         let own = self.schedule.slots[index];
         let is_inline = own.role == Role::Inline;
