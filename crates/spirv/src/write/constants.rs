@@ -72,7 +72,7 @@ impl Writer<'_> {
         id
     }
 
-    fn numeric_id(&mut self, ty: Type, lanes: &[u64]) -> Id {
+    pub(super) fn numeric_id(&mut self, ty: Type, lanes: &[u64]) -> Id {
         if lanes.iter().all(|&lane| lane == lanes[0]) {
             return self.splat_id(ty, lanes[0]);
         }

@@ -271,8 +271,10 @@ impl Writer<'_> {
 
     #[inline]
     pub(super) fn store(&mut self, flags: Flags, operands: &[Value]) -> Id {
-        let (slot, value) = (self.slot(operands[0]), self.id(operands[1]));
-        if self.is_direct(flags, self.type_of(operands[1]), slot, operands[0]) {
+        let (slot, ty) = (self.slot(operands[0]), self.type_of(operands[1]));
+        let converted = operands[1].as_constant().and_then(|constant| self.narrow_by_conversion(constant, operands[0]));
+        let value = converted.unwrap_or_else(|| self.id(operands[1]));
+        if self.is_direct(flags, ty, slot, operands[0]) {
             self.body.put(Spv::Store, &[slot.id, value]);
         } else {
             self.store_indirectly(flags, slot, value, operands);

@@ -4,10 +4,14 @@
 //! rules are about SPIR-V's own instructions, so this reads what has been written. A literal that happens to equal an
 //! id counts as a use, which errs on the safe side.
 
+use polyshade_ir::{Constant, Scalar, Space, Value};
+use smallvec::SmallVec;
 use spirv::{Capability, Op as Spv, StorageClass};
 
-use super::Writer;
+use super::{Id, Writer};
 use crate::words::split_instruction;
+
+const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 
 bitflags::bitflags! {
     /// The narrow numbers that a type or a value holds.
@@ -22,6 +26,33 @@ bitflags::bitflags! {
 }
 
 impl Writer<'_> {
+    /// A narrow `constant` that is stored at `address`, made from 32 bits. Declaring it would count as arithmetic.
+    pub(super) fn narrow_by_conversion(&mut self, constant: Constant, address: Value) -> Option<Id> {
+        let (ty, lanes) = (self.module.constants.ty(constant), self.module.constants.lanes(constant));
+        let narrow = ty.scalar()?;
+        let (wide, conversion) = match narrow {
+            Scalar::F16 => (Scalar::F32, Spv::FConvert),
+            Scalar::I8 | Scalar::I16 => (Scalar::I32, Spv::SConvert),
+            Scalar::U8 | Scalar::U16 => (Scalar::U32, Spv::UConvert),
+            _ => return None,
+        };
+        let space = self.pointer_of(address).space;
+        if lanes.is_empty() || ty.is_matrix() || !space.is_host_visible() && space != Space::Output {
+            return None;
+        }
+        let widen = |&lane: &u64| {
+            if !narrow.is_float() {
+                return Some(wide.lane_from_integer(narrow.integer(lane)));
+            }
+            // A conversion may flush a subnormal number, and change a NaN.
+            let number = narrow.float(lane);
+            (number == 0.0 || number.abs() >= LEAST_NORMAL_HALF).then(|| wide.lane_from_float(number))
+        };
+        let lanes: SmallVec<[u64; 4]> = lanes.iter().map(widen).collect::<Option<_>>()?;
+        let id = self.numeric_id(ty.with_scalar(wide), &lanes);
+        Some(self.emit(conversion, ty, &[id]))
+    }
+
     /// Requires `Int8`, `Int16` and `Float16` where the capabilities for storage do not suffice.
     pub(super) fn require_narrow_arithmetic(&mut self) {
         use Capability::*;

@@ -136,10 +136,14 @@ fn narrow_numbers_that_are_only_stored_need_no_arithmetic() {
     let bodies = [
         "h = float16_t(float(h) * f); b = uint8_t(uint(b) + 1);",
         "h += h;",
-        "b = uint8_t(7);",
+        "h = float16_t(0.5); b = uint8_t(7);",
+        "h = float16_t(1e-6);",
         "uint8_t c = b; b = c;",
     ];
-    assert_eq!(bodies.map(capabilities).concat(), ";OpCapability Float16\n;OpCapability Int8\n;OpCapability Int8\n;");
+    assert_eq!(
+        bodies.map(capabilities).concat(),
+        ";OpCapability Float16\n;;OpCapability Float16\n;OpCapability Int8\n;"
+    );
 }
 
 #[test]
