@@ -77,6 +77,8 @@ extensions! {
     [F16 CONVERSIONS] "EXT_shader_explicit_arithmetic_types_float16",
     [F64 CONVERSIONS] "EXT_shader_explicit_arithmetic_types_float64",
     [I8 I16 I64 F16 F64 SIZED CONVERSIONS] "EXT_shader_explicit_arithmetic_types",
+    [F16 CONVERSIONS] "AMD_gpu_shader_half_float",
+    [I16 CONVERSIONS] "AMD_gpu_shader_int16",
     [ATOMIC_I64] "EXT_shader_atomic_int64",
     [ATOMIC_FLOAT] "EXT_shader_atomic_float" "EXT_shader_atomic_float2",
     [IMAGE_I64] "EXT_shader_image_int64",

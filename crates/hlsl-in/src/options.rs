@@ -13,6 +13,8 @@ pub struct Options<'a> {
     pub defines: &'a [(String, String)],
     /// The version of the language.
     pub version: Version,
+    /// Ends the variables of a `for` loop with it in every version, as glslang does.
+    pub scope_loop_variables: bool,
     /// Makes `half` 16 bits wide, and allows `float16_t`, `int16_t` and `uint16_t`.
     pub enable_16bit_types: bool,
     /// How buffers are laid out.

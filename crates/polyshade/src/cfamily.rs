@@ -84,6 +84,7 @@ impl Unit<'_> {
             entry: options.entry.as_deref(),
             defines: &options.defines,
             version: options.hlsl_version,
+            scope_loop_variables: options.is_for_shaderc,
             enable_16bit_types: options.enable_16bit_types,
             layout: options.layout,
             row_major: options.row_major,

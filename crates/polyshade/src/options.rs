@@ -58,6 +58,8 @@ pub struct Options {
     pub register_shifts: Vec<RegisterShift>,
     /// Also checks the HLSL functions that no entry point reaches, as [`check`](crate::check) does.
     pub check_unreached: bool,
+    /// Whether HLSL means what it does to glslang, where that differs from DXC.
+    pub(crate) is_for_shaderc: bool,
 
     /// Values for overrides and specialization constants, each keyed by its name or its id.
     pub overrides: Vec<(String, OverrideValue)>,

@@ -43,6 +43,7 @@ impl Default for Config {
             options: Options {
                 environment: Environment::Vulkan1_0,
                 hlsl_version: HlslVersion::V2018,
+                is_for_shaderc: true,
                 ..Options::default()
             },
             bases: Vec::new(),

@@ -25,6 +25,8 @@ pub(crate) struct Profile {
     pub built_ins: BuiltIns,
     /// The built-in inputs that must be computed.
     pub derived: Vec<BuiltIn>,
+    /// The built-in values that a fragment shader cannot take from the stage before it.
+    pub lacked_inputs: &'static [BuiltIn],
     /// Unless inputs and outputs stay variables: the built-in arrays that stay arrays.
     pub flattens: Option<fn(BuiltIn) -> bool>,
     /// Whether a constant cannot initialize a private variable.
@@ -87,11 +89,13 @@ pub fn prepare(module: &mut Module, options: &Options) -> Result<Prepared, Diagn
     local::rewrite(program, profile.expansions, &safety);
     let gaps = lower_memory(program, &profile)?;
     let measured = if has(Features::ARRAY_LENGTHS) { Vec::new() } else { lengths::lower(program)? };
-    if options.optimize {
+    let optimizes = options.optimize || interface::has_inputs(program.module, profile.lacked_inputs);
+    if optimizes {
         polyshade_passes::optimize(program);
+        interface::forget_inputs(program.module, profile.lacked_inputs);
     }
     let interfaces = lower_interface(program, &profile, options)?;
-    local::rewrite_leftovers(program, profile.expansions, options.optimize);
+    local::rewrite_leftovers(program, profile.expansions, optimizes);
     if options.language == Language::Hlsl(ShaderModel::V5_1) {
         components::lower(program);
     }

@@ -59,6 +59,11 @@ pub trait Lowering<'a>: Sized {
     fn leaks_loop_variables(&self) -> bool {
         false
     }
+
+    /// Lowers the first part of such a loop, in the scope around it.
+    fn leak(&mut self, start: StmtId) {
+        statement(self, start);
+    }
 }
 
 /// Lowers statements in the current scope, reporting the errors of each.
@@ -84,7 +89,7 @@ pub fn statement<'a>(lowering: &mut impl Lowering<'a>, id: StmtId) {
         Stmt::If { .. } => lowering.scoped(|lowering| if_chain(lowering, id)),
         Stmt::For { hint, start, condition, step, body } => {
             let is_leaky = lowering.leaks_loop_variables();
-            start.filter(|_| is_leaky).inspect(|&start| statement(lowering, start));
+            start.filter(|_| is_leaky).inspect(|&start| lowering.leak(start));
             lowering.scoped(|lowering| {
                 start.filter(|_| !is_leaky).inspect(|&start| statement(lowering, start));
                 for_loop(lowering, hint, condition, step, body)
@@ -253,6 +258,10 @@ fn switch<'a>(lowering: &mut impl Lowering<'a>, hint: Hint, selector: Condition,
     let body =
         if lowering.has_labels_in_blocks() && open_blocks(ast, body, &mut flat) { &flat[..] } else { &ast[body] };
     for &id in &body[..body.iter().rposition(is_label).unwrap_or(0)] {
+        let id = match ast[id] {
+            Stmt::For { start: Some(start), .. } if lowering.leaks_loop_variables() => start,
+            _ => id,
+        };
         if let Stmt::Declaration(declaration) = ast[id] {
             lowering.hoist(declaration);
         }

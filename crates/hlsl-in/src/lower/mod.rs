@@ -103,6 +103,8 @@ struct Context {
     /// The local variable whose initializer this is.
     initializing: Option<(Name, Ty)>,
     has_returned: bool,
+    /// Whether a variable may hide another of the same scope, as that of a loop may before HLSL 2021.
+    may_redeclare: bool,
     /// Whether the function's result is `precise`.
     is_precise: bool,
     exits: Exits,
@@ -118,6 +120,7 @@ impl Context {
             result: Ty::VOID,
             initializing: None,
             has_returned: false,
+            may_redeclare: false,
             is_precise: false,
             exits: Exits::default(),
         }

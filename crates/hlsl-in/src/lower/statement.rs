@@ -1,7 +1,7 @@
 //! Local declarations, and what else the shared lowering of statements asks of HLSL.
 
 use polyshade_base::{Diagnostics, Span};
-use polyshade_cfamily::ast::{Ast, DeclId, Expr, ExprId};
+use polyshade_cfamily::ast::{Ast, DeclId, Expr, ExprId, StmtId};
 use polyshade_cfamily::lower::{Exits, Lowering};
 use polyshade_cfamily::{Outcome, bail, fail};
 use polyshade_ir::{Builder, Op, Type, Value};
@@ -156,7 +156,13 @@ impl<'a> Lowering<'a> for Lowerer<'a> {
     }
 
     fn leaks_loop_variables(&self) -> bool {
-        self.options.version == Version::V2016
+        self.options.version < Version::V2021 && !self.options.scope_loop_variables
+    }
+
+    fn leak(&mut self, start: StmtId) {
+        self.context.may_redeclare = true;
+        polyshade_cfamily::lower::statement(self, start);
+        self.context.may_redeclare = false;
     }
 }
 
@@ -187,7 +193,7 @@ impl Lowerer<'_> {
         let is_variable = matches!(decl.kind, DeclKind::Variable { .. });
         if is_variable
             && matches!(self.locals.find_innermost(decl.name), Some(Meaning::Value(_)))
-            && !self.leaks_loop_variables()
+            && !self.context.may_redeclare
         {
             bail!(decl.span, "`{}` is declared already in this scope", self.text(decl.name));
         }

@@ -5,6 +5,7 @@ mod conventions;
 mod derived;
 mod flatten;
 mod locations;
+mod unread;
 
 pub use built_ins::{BuiltIns, split_built_ins};
 pub use conventions::{adjust_position, drop_point_size};
@@ -13,6 +14,7 @@ pub(crate) use derived::first_bits;
 pub use flatten::{Interface, Varying, flatten};
 pub use locations::join_components;
 use polyshade_ir::{BuiltIn, GlobalId, Module, Pointer, Space};
+pub use unread::{forget_inputs, has_inputs};
 
 /// The built-in value that `global` is, if it lies in `space`.
 fn built_in_of(module: &Module, global: GlobalId, space: Space) -> Option<BuiltIn> {

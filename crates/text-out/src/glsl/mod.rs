@@ -79,6 +79,7 @@ pub(crate) fn profile(options: &Options, version: GlslVersion) -> Profile {
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: true, has_blocks: true },
         built_ins: BuiltIns { integer, move_whole: false },
         derived: Vec::new(),
+        lacked_inputs: &[],
         flattens: None,
         lacks_initializer: |module, value| {
             let constant = value.as_constant().filter(|&constant| module.constants.is_zero(constant));

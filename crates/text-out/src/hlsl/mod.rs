@@ -68,6 +68,7 @@ pub(crate) fn profile(options: &Options) -> Profile {
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: true, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
         derived,
+        lacked_inputs: &[],
         flattens: Some(|_| false),
         lacks_initializer: |_, _| false,
         // A byte-address buffer is written scalar by scalar in any case.

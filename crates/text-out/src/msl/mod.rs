@@ -66,6 +66,7 @@ pub(crate) fn profile(options: &Options, msl: MslOptions) -> Profile {
         buffers: reshape::Rules { packing, has_atomic_types: false, has_struct_buffers: false, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
         derived: vec![HelperInvocation, SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask],
+        lacked_inputs: &[ClipDistance, CullDistance],
         flattens: Some(|_| false),
         lacks_initializer: |_, _| false,
         // C++ copies padding along with a struct, which no driver of the other APIs does.

@@ -55,6 +55,7 @@ pub(crate) fn profile(options: &Options) -> Profile {
         buffers: reshape::Rules { packing, has_atomic_types: true, has_struct_buffers: false, has_blocks: false },
         built_ins: BuiltIns { integer: |_| Scalar::U32, move_whole: true },
         derived: vec![SubgroupEqMask, SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask],
+        lacked_inputs: &[ClipDistance, CullDistance, Layer, ViewportIndex],
         flattens: Some(|built_in| built_in == ClipDistance),
         lacks_initializer: constants::is_not_finite,
         safety: Safety::ARITHMETIC,

@@ -160,3 +160,10 @@ fn an_intrinsic_can_name_a_capability_that_is_not_known() {
     let output = polyshade::compile(source, polyshade::Target::Spirv, &Options::default()).unwrap();
     assert!(output.words().unwrap().windows(2).any(|words| words == [2 << 16 | 17, 60000]));
 }
+
+#[test]
+fn the_older_name_of_half_arithmetic_is_known() {
+    let text = "#version 450\n#extension GL_AMD_gpu_shader_half_float : require\n\
+                layout(binding = 0) buffer B { float f; };\nvoid main() { f = float16_t(f) * 2.0hf; }";
+    assert_eq!(assembly("a.comp", text, Options::default(), &["Capability Float16"]), "OpCapability Float16\n");
+}

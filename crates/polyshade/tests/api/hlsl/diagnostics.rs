@@ -183,3 +183,15 @@ fn an_input_needs_a_semantic_of_its_stage() {
     "#]]
     .assert_eq(&messages("void main(uint3 a : SV_GroupID) {}", &stage(Stage::Vertex)));
 }
+
+#[test]
+fn a_loop_variable_outlives_its_loop_only_in_older_hlsl_as_dxc_reads_it() {
+    let (used, again) = ("int f() { for (int i = 0; i < 2; i++) {} return i; }", "void f() { int i; int i; }");
+    let mut older = Options::default();
+    older.hlsl_version = HlslVersion::V2018;
+    assert_eq!(messages(used, &older), "");
+    assert!(messages(again, &older).contains("`i` is declared already"));
+    for options in [Options::default(), polyshade::shaderc::Config::default().options] {
+        assert!(messages(used, &options).contains("`i` is not declared"));
+    }
+}

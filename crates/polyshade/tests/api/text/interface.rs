@@ -258,3 +258,19 @@ fn a_missing_stage_is_named_before_what_it_uses() {
     let errors = super::translate("a.geom", text, Target::Msl, &polyshade::Options::default());
     assert_eq!(errors, "a.geom:4:6: error: MSL has no geometry stage\n");
 }
+
+#[test]
+fn a_clip_distance_that_a_pixel_shader_takes_is_an_error_only_if_it_is_read() {
+    let source = |result: &str| {
+        format!(
+            "struct V {{ float2 uv : UV; float2 clip : SV_ClipDistance; }};\n\
+             float2 main(V v) : SV_Target {{ return v.{result}; }}"
+        )
+    };
+    for target in [Target::Wgsl, Target::Msl] {
+        let [unread, read] =
+            ["uv", "clip"].map(|it| translate("a.frag.hlsl", &source(it), target, &Default::default()));
+        assert!(!unread.contains("error") && !unread.contains("clip"), "{unread}");
+        assert!(read.contains("no built-in value like `ClipDistance`"), "{read}");
+    }
+}
