@@ -24,6 +24,9 @@ void split(float x, out int whole, out float rest) { whole = x; rest = x - whole
 struct Pair { int a; float b; };
 struct Nested { Pair pairs[2]; uint2 tail; };
 
+int width(half value) { return 16; }
+int width(float value) { return 32; }
+
 [numthreads(1, 1, 1)] void main() {
     const int one = ONE;
     CHECK(which(1) == 1 && which(1.0) == 2 && which(1u) == 1 && which(one * 0.5) == 2 && which(one > 0 ? 1 : 2) == 1);
@@ -94,5 +97,7 @@ struct Nested { Pair pairs[2]; uint2 tail; };
     CHECK(f16tof32(f32tof16(1.5 * one)) == 1.5 && round(2.5 * one) == 2 && sign(-0.5 * one) == -1);
     CHECK(pack_clamp_s8(int4(-200, 200, -1, one)) == 0x01ff7f80);
     CHECK(unpack_s8s32((int8_t4_packed)(0x01ff7f80 * one)) == int4(-128, 127, -1, 1));
+    CHECK(dst(float4(1, 2, 3, 4), 5 * one) == float4(1, 10, 3, 5));
+    CHECK(width(1.0h) == 32 && width((half)one) == 16);
     state[2] = 1;
 }

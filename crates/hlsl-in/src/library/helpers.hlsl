@@ -5,6 +5,7 @@ float4 lit(float n_dot_l, float n_dot_h, float m) {
 }
 
 template <typename T> vector<T, 4> dst(vector<T, 4> a, vector<T, 4> b) { return vector<T, 4>(1, a.y * b.y, a.z, b.w); }
+float4 dst(float4 a, float4 b) { return dst<float>(a, b); }
 
 int4 D3DCOLORtoUBYTE4(float4 color) { return color.zyxw * 255.001953f; }
 

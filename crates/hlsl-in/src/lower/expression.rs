@@ -91,9 +91,8 @@ impl Lowerer<'_> {
                 if has(b'l') && !has(b'u') { Base::Int64 } else { Base::Uint64 }
             }
             (Number::Float(..), "") => Base::LiteralFloat,
-            (Number::Float(..), "f" | "F") => Base::Float,
             (Number::Float(..), "h" | "H") if self.options.enable_16bit_types => Base::Float16,
-            (Number::Float(..), "h" | "H") => Base::Half,
+            (Number::Float(..), "f" | "F" | "h" | "H") => Base::Float,
             (Number::Float(..), "l" | "L") => Base::Double,
             _ => bail!(span, "`{suffix}` is not a suffix for this number"),
         };
