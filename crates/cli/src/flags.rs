@@ -1,12 +1,37 @@
 //! The flags that every command takes: the library's settings, and those that name files.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Parser};
 use polyshade::{BindingPlan, Folders, Options, Setting};
+
+thread_local! {
+    /// While it is set, clap is told of only the settings that this command line may name.
+    static ARGUMENTS: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// Parses the process's arguments, or exits as clap does.
+///
+/// Describing every setting to clap takes longer than compiling a small shader, so only help and errors get them all.
+pub fn parse<T: Parser>() -> T {
+    ARGUMENTS.set(Some(std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect()));
+    let quick = T::try_parse();
+    ARGUMENTS.set(None);
+    quick.unwrap_or_else(|_| T::parse())
+}
+
+fn may_be_named(setting: &Setting) -> bool {
+    let names = |flag: &str| match flag.strip_prefix('-') {
+        Some(long) => long.starts_with(setting.name),
+        None => setting.short.is_some_and(|short| flag.contains(short)),
+    };
+    ARGUMENTS
+        .with_borrow(|all| all.as_ref().is_none_or(|all| all.iter().filter_map(|it| it.strip_prefix('-')).any(names)))
+}
 
 pub struct Flags {
     options: Options,
@@ -24,9 +49,9 @@ impl Flags {
 
 impl Args for Flags {
     fn augment_args(command: Command) -> Command {
-        let settings = Setting::GROUPS
-            .iter()
-            .flat_map(|&(heading, settings)| settings.iter().map(move |setting| flag(setting).help_heading(heading)));
+        let settings = Setting::GROUPS.iter().flat_map(|&(heading, settings)| {
+            settings.iter().filter(|it| may_be_named(it)).map(move |setting| flag(setting).help_heading(heading))
+        });
         let folders = Arg::new("include").short('I').long("include").value_name("DIR").action(ArgAction::Append);
         let folders =
             folders.value_parser(clap::value_parser!(PathBuf)).help("Look for included files in this folder too");
@@ -50,7 +75,7 @@ impl FromArgMatches for Flags {
         let mut options = Options::default();
         options.bindings = matches.get_one::<BindingPlan>("bindings").cloned().unwrap_or_default();
         for Setting { name, .. } in Setting::all() {
-            for value in matches.get_many::<String>(name).into_iter().flatten() {
+            for value in matches.try_get_many::<String>(name).into_iter().flatten().flatten() {
                 options.set(name, value).map_err(|message| clap::Error::raw(ErrorKind::InvalidValue, message))?;
             }
         }

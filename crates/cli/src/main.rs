@@ -20,12 +20,10 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use crate::arguments::Command;
 
 fn main() -> ExitCode {
-    let succeeded = match glslc::requested().map_or_else(Command::parse, |arguments| Command::Glslc { arguments }) {
+    let succeeded = match glslc::requested().map_or_else(flags::parse, |arguments| Command::Glslc { arguments }) {
         Command::Glslc { arguments } => glslc::run(arguments),
         Command::Compile(arguments) => compile::compile(&arguments),
         Command::Check(arguments) => compile::check(&arguments),

@@ -60,6 +60,16 @@ fn outputs_may_not_collide_or_replace_an_input() {
 }
 
 #[test]
+fn flags_count_in_every_spelling_and_help_and_errors_know_them_all() {
+    let folder = Folder::with(&[("a.comp", "#version 450\nlayout(local_size_x = SIZE) in;\nvoid main() {}")]);
+    for flags in ["-DSIZE=7", "-OD SIZE=7", "--define=SIZE=7", "--define SIZE=7"] {
+        assert!(folder.run(&format!("compile a.comp --to wgsl {flags}")).1.contains("@workgroup_size(7"), "{flags}");
+    }
+    assert!(folder.run("compile --help").1.contains("--shader-model"));
+    assert!(folder.run("compile a.comp --optimise").2.contains("--optimize"));
+}
+
+#[test]
 fn a_missing_file_is_named() {
     let (status, _, stderr) = Folder::with(&[]).run("check gone.wgsl");
     assert!(status == 1 && stderr.starts_with("error: cannot read `gone.wgsl`"), "{stderr}");

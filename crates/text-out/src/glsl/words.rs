@@ -1,9 +1,9 @@
 //! The words that GLSL keeps for itself.
 
-use crate::print::{Vocabulary, Words};
+use crate::print::{Vocabulary, words};
 
 pub(super) static VOCABULARY: Vocabulary = Vocabulary {
-    keywords: Words::new(
+    keywords: words!(
         "VULKAN accelerationStructureEXT active asm atomic_uint attribute bool break buffer case cast centroid class
         coherent common const continue default defined demote devicecoherent discard do double else enum extern
         external false filter fixed flat float float16_t float32_t float64_t for goto half highp if iimage1D
@@ -29,7 +29,7 @@ pub(super) static VOCABULARY: Vocabulary = Vocabulary {
         utexture1DArray utexture2D utexture2DArray utexture2DMS utexture2DMSArray utexture2DRect utexture3D
         utextureBuffer utextureCube utextureCubeArray varying void volatile while workgroupcoherent writeonly",
     ),
-    library: Words::new(
+    library: words!(
         "EmitStreamVertex EmitVertex EndPrimitive EndStreamPrimitive abs absoluteDifference addSaturate allInvocations
         allInvocationsEqual anyInvocation atomicLoad atomicStore average barrier beginInvocationInterlockARB
         bitfieldExtract bitfieldInsert controlBarrier countLeadingZeros countTrailingZeros dFdx dFdxCoarse dFdxFine

@@ -1,9 +1,9 @@
 //! The words that HLSL keeps for itself.
 
-use crate::print::{Vocabulary, Words};
+use crate::print::{Vocabulary, words};
 
 pub(super) static VOCABULARY: Vocabulary = Vocabulary {
-    keywords: Words::new(
+    keywords: words!(
         "ASM AppendStructuredBuffer Asm BlendState Buffer ByteAddressBuffer CompileShader ComputeShader ConstantBuffer
         ConsumeStructuredBuffer DECL DWORD Decl DepthStencilState DepthStencilView DomainShader FLOAT GeometryShader
         HullShader Hullshader InputPatch LineStream MATRIX Matrix NULL OutputPatch PASS PIXELSHADER Pass PixelShader
@@ -31,7 +31,7 @@ pub(super) static VOCABULARY: Vocabulary = Vocabulary {
         uint8_t4_packed uniform union unorm unsigned using vector vertexfragment vertexshader virtual void volatile
         wchar_t while xor_eq",
     ),
-    library: Words::new(
+    library: words!(
         "AllMemoryBarrier AllMemoryBarrierWithGroupSync Barrier BuiltInTriangleIntersectionAttributes CallShader
         DeviceMemoryBarrier DeviceMemoryBarrierWithGroupSync DispatchMesh EvaluateAttributeAtSample
         EvaluateAttributeCentroid EvaluateAttributeSnapped FeedbackTexture2D FeedbackTexture2DArray GeometryIndex

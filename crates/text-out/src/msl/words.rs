@@ -1,9 +1,9 @@
 //! The words that MSL keeps for itself.
 
-use crate::print::{Vocabulary, Words};
+use crate::print::{Vocabulary, words};
 
 pub(super) static VOCABULARY: Vocabulary = Vocabulary {
-    keywords: Words::new(
+    keywords: words!(
         "CHAR_BIT CHAR_MAX CHAR_MIN FP_ILOGB0 FP_ILOGBNAN HUGE_VAL HUGE_VALF HUGE_VALH INFINITY INT_MAX INT_MIN
         LONG_MAX LONG_MIN MAXFLOAT MAXHALF NAN NULL SCHAR_MAX SCHAR_MIN SHRT_MAX SHRT_MIN UCHAR_MAX UINT_MAX ULONG_MAX
         USHRT_MAX _Alignas _Alignof _Atomic _BitInt _Bool _Complex _Float16 _Generic _Imaginary _Nonnull _Noreturn
@@ -18,7 +18,7 @@ pub(super) static VOCABULARY: Vocabulary = Vocabulary {
         uint16_t uint32_t uint64_t uint8_t ulong union unsigned ushort using vertex virtual void volatile wchar_t
         while xor xor_eq",
     ),
-    library: Words::new(
+    library: words!(
         "abs absdiff access acos acosh address addsat all any array array_ref asin asinh atan atan2 atanh atomic
         atomic_bool atomic_compare_exchange_weak_explicit atomic_exchange_explicit atomic_fetch_add_explicit
         atomic_fetch_and_explicit atomic_fetch_max_explicit atomic_fetch_min_explicit atomic_fetch_or_explicit

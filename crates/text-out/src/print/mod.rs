@@ -22,7 +22,7 @@ pub(crate) use dialect::{Dialect, Node, Notes, Syntax};
 pub(crate) use expressions::Level;
 pub(crate) use interface::{Interlock, has_mode, mode_operand};
 use names::Namer;
-pub(crate) use names::{Label, Vocabulary, Words};
+pub(crate) use names::{Label, Vocabulary, Words, words};
 pub(crate) use pieces::{Address, Piece, Typed, emit};
 use polyshade_base::{Arena, Diagnostic, HashMap, Names, SourceMap, Span};
 use polyshade_ir::{Code, Constant, Effect, FunctionId, GlobalId, Module, Pointer, Scalar, Space, Type, Value};

@@ -11,10 +11,18 @@ const SLOTS: usize = 2048;
 
 /// A set of words that is built at compile time.
 pub(crate) struct Words {
-    text: &'static [u8],
-    /// The offset after the start of each word, by its hash, or zero.
-    slots: [u16; SLOTS],
+    pub text: &'static [u8],
+    /// The offset after the start of each word, by its hash, or zero. Beside a pointer, it would be copied at start-up.
+    pub slots: &'static [u16; SLOTS],
 }
+
+/// The [`Words`] of a text, which white space separates.
+macro_rules! words {
+    ($text:literal $(,)?) => {
+        $crate::print::Words { text: $text.as_bytes(), slots: &$crate::print::Words::slots_of($text) }
+    };
+}
+pub(crate) use words;
 
 const fn slot_of(text: &[u8], start: usize, end: usize) -> usize {
     // A few bytes tell the words apart well enough, and long names cost no more than short ones.
@@ -24,8 +32,7 @@ const fn slot_of(text: &[u8], start: usize, end: usize) -> usize {
 }
 
 impl Words {
-    /// The words of `text`, which white space separates.
-    pub const fn new(text: &'static str) -> Self {
+    pub const fn slots_of(text: &str) -> [u16; SLOTS] {
         let (text, mut slots, mut start) = (text.as_bytes(), [0; SLOTS], 0);
         while start < text.len() {
             let mut end = start;
@@ -41,7 +48,7 @@ impl Words {
             }
             start = end + 1;
         }
-        Self { text, slots }
+        slots
     }
 
     fn contains(&self, word: &str) -> bool {

@@ -1,9 +1,9 @@
 //! The words that WGSL keeps for itself.
 
-use crate::print::{Vocabulary, Words};
+use crate::print::{Vocabulary, words};
 
 pub(super) static VOCABULARY: Vocabulary = Vocabulary {
-    keywords: Words::new(
+    keywords: words!(
         "NULL Self abstract active alias alignas alignof as asm asm_fragment async attribute auto await become break
         case cast catch class co_await co_return co_yield coherent column_major common compile compile_fragment
         concept const const_assert const_cast consteval constexpr constinit continue continuing crate debugger
@@ -18,7 +18,7 @@ pub(super) static VOCABULARY: Vocabulary = Vocabulary {
         true try type typedef typeid typename typeof union unless unorm unsafe unsized use using var varying virtual
         volatile wgsl where while with writeonly yield",
     ),
-    library: Words::new(
+    library: words!(
         "abs acos acosh all any array arrayLength asin asinh atan atan2 atanh atomic atomicAdd atomicAnd
         atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub
         atomicXor bgra8unorm binding_array bitcast bool buffer bufferArrayView bufferLength bufferView ceil clamp cos
