@@ -139,3 +139,15 @@ fn a_switch_has_a_default() {
         expect!["this `end` (%2 of `f`) is invalid: a switch has one default"],
     );
 }
+
+#[test]
+fn an_input_attachment_is_neither_sampled_nor_measured() {
+    for operation in ["vec4<f32> = sample image: %0, sampler: %1, level: 0.0f", "u32 = image_samples %0"] {
+        let source = format!(
+            "global @a: ptr<handle, image<subpass, f32>, read>\nglobal @s: ptr<handle, sampler, read>\n\
+             fn @f {{\n%0: image<subpass, f32> = load @a\n%1: sampler = load @s\n%2: {operation}\nreturn\n}}"
+        );
+        let error = verify(&text::parse(&source, 0).unwrap()).unwrap_err();
+        assert!(error.message.ends_with("an input attachment is only loaded"), "{}", error.message);
+    }
+}

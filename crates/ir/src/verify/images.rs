@@ -16,6 +16,10 @@ impl Use<'_> {
         let is_combined = matches!(kind, TypeKind::Combined(_));
         let is_storage = matches!(image.class, ImageClass::Storage(..)) && !is_combined;
         require(is_storage || !matches!(self.op, Op::TexelPointer | Op::ImageStore), "it takes a storage texture")?;
+        require(
+            image.dimension != Dimension::Subpass || self.op == Op::ImageLoad,
+            "an input attachment is only loaded",
+        )?;
         match (self.op, &self.types[1..], types.kind(self.ty)) {
             (Op::Combine, &[sampler], TypeKind::Combined(combined)) if !is_combined => {
                 require(self.is_sampler(sampler) && is_alike(image, combined), OPERANDS).map(|()| self.ty)
