@@ -151,3 +151,11 @@ fn an_input_attachment_is_neither_sampled_nor_measured() {
         assert!(error.message.ends_with("an input attachment is only loaded"), "{}", error.message);
     }
 }
+
+#[test]
+fn a_texture_is_no_input_of_a_stage() {
+    refuses(
+        "global @t: ptr<input, image<2d, f32>, read>",
+        expect!["the global `t` is invalid: a resource cannot pass between stages"],
+    );
+}

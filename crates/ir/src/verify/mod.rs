@@ -242,7 +242,10 @@ impl<'m> Verifier<'m> {
             _ => {}
         }
         if matches!(pointer.space, Space::Input | Space::Output) {
-            built_ins::check(&self.module.types, &global.attributes, pointer.pointee)?;
+            let types = &self.module.types;
+            let is_raw = matches!(types.kind(types.innermost(pointer.pointee)), crate::TypeKind::Raw(_));
+            require(is_raw || !facts.contains(Facts::HANDLE), "a resource cannot pass between stages")?;
+            built_ins::check(types, &global.attributes, pointer.pointee)?;
         }
         attributes(&global.attributes)?;
         let is_known = |id: crate::GlobalId| id.index() < self.module.globals.len();
